@@ -1,0 +1,37 @@
+import type { Outcome } from '../protocol/outcome.ts';
+import type { RunEnd, ScriptRequest } from '../runs/request.ts';
+import type { ChatRow } from '../store/chats.ts';
+import type { JsonSchema } from '../tools/tool.ts';
+
+/** A tool as an engine is handed it. */
+export interface OfferedTool {
+  name: string;
+  description: string;
+  inputSchema: JsonSchema;
+}
+
+/** One message from the person, or one script of theirs, and all that is done about it. A chat has one at a time. */
+export interface Turn {
+  id: string;
+  /** Aborted by Stop, from whatever process, and by the turn's end. */
+  signal: AbortSignal;
+  /** What a model may call directly: `run_script` first, whose description declares the tools for scripts. */
+  tools(): Promise<OfferedTool[]>;
+  /** A model's call, `run_script` included. `outcomeText` gives what the model reads. Never rejects. */
+  callTool(name: string, input: unknown, options?: { signal?: AbortSignal }): Promise<Outcome>;
+  /** The person's own script. Throws a `UsageProblem` if it cannot start. */
+  runScript(request: ScriptRequest): Promise<RunEnd>;
+  /** Carries on a run of this chat. Throws a `Problem` if it cannot be resumed. */
+  resume(run: string, options?: { keepGoing?: boolean; seconds?: number; calls?: number }): Promise<RunEnd>;
+  stop(): void;
+  /** Stops what is still running, waits for it, and frees the chat. */
+  end(): Promise<void>;
+}
+
+export interface Chat {
+  id: string;
+  /** As it now stands. Change it through `store.chats.update`; a turn under way follows. */
+  options(): ChatRow;
+  /** `words` are what the person typed, or gave as arguments. Throws a `Problem` while another turn is under way. */
+  beginTurn(start: { words: readonly string[]; signal?: AbortSignal }): Turn;
+}

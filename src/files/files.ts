@@ -1,0 +1,47 @@
+import type { Place } from '../protocol/effect.ts';
+
+export interface Entry {
+  /** Absolute. */
+  path: string;
+  type: 'file' | 'folder' | 'link' | 'other';
+  size: number;
+  modifiedMs: number;
+}
+
+export interface Written {
+  /** As `show` gives it. */
+  path: string;
+  bytes: number;
+  sha256: string;
+}
+
+/**
+ * The only way that a tool touches a file: on the disk, where each change is first kept for Undo,
+ * or on a rehearsal's overlay. A path is relative to the first work folder, or absolute.
+ * Every method throws a `Problem` that names the path and the cause.
+ */
+export interface Files {
+  /** The work folders, absolute and with their own links resolved. */
+  readonly folders: readonly string[];
+  /** The path for an effect. It need not exist. Refuses a link and a path through one. */
+  place(path: string): Place;
+  /** The same with `under` filled in, if it is a folder. */
+  tree(path: string): Place;
+  /** The path as answers and questions give it: relative where it is in the first work folder. */
+  show(path: string): string;
+  stat(path: string): Entry | undefined;
+  /** Text that changes whenever the file does, or appears, or goes. */
+  version(path: string): string;
+  /** Sorted. Leaves out what is protected, and follows no link. */
+  list(path: string, options?: { recursive?: boolean }): Promise<Entry[]>;
+  /** The whole file. Fails past `maxBytes`, which is 20 MB unless given. */
+  read(path: string, options?: { maxBytes?: number }): Promise<Buffer>;
+  /** Up to `length` bytes from `offset`. */
+  readPart(path: string, offset: number, length: number): Promise<Buffer>;
+  /** With `fresh`, fails if the file exists. */
+  write(path: string, bytes: Uint8Array, options?: { append?: boolean; fresh?: boolean }): Promise<Written>;
+  move(from: string, to: string): Promise<{ path: string }>;
+  copy(from: string, to: string): Promise<{ path: string }>;
+  remove(path: string, options?: { recursive?: boolean }): Promise<{ deleted: number }>;
+  makeDir(path: string): Promise<{ path: string }>;
+}

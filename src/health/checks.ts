@@ -1,0 +1,21 @@
+import type { Whelk } from '../chat/whelk.ts';
+import type { Finding } from '../protocol/health.ts';
+import { messageOf } from '../protocol/problem.ts';
+
+/** Each `check-*.ts` exports one as `check`. It tries the real thing, within a bounded time. */
+export type Check = (whelk: Whelk) => Promise<Finding[]>;
+
+const CHECKS: Record<string, () => Promise<{ check: Check }>> = {
+  // Each line is `Name: () => import('./check-<name>.ts'),`
+};
+
+export async function checkHealth(whelk: Whelk): Promise<Finding[]> {
+  const findings = Object.entries(CHECKS).map(async ([name, load]): Promise<Finding[]> => {
+    try {
+      return await (await load()).check(whelk);
+    } catch (error) {
+      return [{ name, status: 'problem', text: messageOf(error) }];
+    }
+  });
+  return (await Promise.all(findings)).flat();
+}

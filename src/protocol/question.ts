@@ -1,0 +1,73 @@
+import * as z from 'zod';
+
+/** In the order that decides which one a question with several reasons is filed under. */
+export const RULES = [
+  'protected',
+  'off',
+  'breaker',
+  'no-undo',
+  'pattern',
+  'after-reading',
+  'risk',
+  'second-look',
+  'skill',
+  'yours',
+  'mode',
+  'plan',
+  'tool',
+] as const;
+export type RuleName = (typeof RULES)[number];
+
+export const ANSWERS = ['allow', 'run', 'always', 'preview', 'deny'] as const;
+export type Answer = (typeof ANSWERS)[number];
+
+export const Reason = z.object({ rule: z.enum(RULES), text: z.string() });
+export type Reason = z.infer<typeof Reason>;
+
+/** A changing call that a rehearsal recorded. */
+export const PlanRow = z.object({
+  step: z.number(),
+  tool: z.string(),
+  input: z.unknown(),
+  summary: z.string(),
+  /** The questions that the gate would have raised. */
+  reasons: z.array(Reason),
+  /** A unified difference, for a change to a text file. */
+  diff: z.string().optional(),
+});
+export type PlanRow = z.infer<typeof PlanRow>;
+
+export const Question = z.object({
+  rule: z.enum(RULES),
+  /** Every reason, as one text. */
+  reason: z.string(),
+  reasons: z.array(Reason),
+  answers: z.array(z.enum(ANSWERS)),
+  tool: z.string(),
+  input: z.unknown(),
+  summary: z.string(),
+  diff: z.string().optional(),
+  run: z.string().optional(),
+  step: z.number().optional(),
+  /** The title of the run. */
+  title: z.string().optional(),
+  rows: z.array(PlanRow).optional(),
+  /** From this step on, a plan rests on an answer that could not be foreseen. */
+  uncertainFrom: z.number().optional(),
+  /** A tool's own question: words to choose from. The reply's `text` holds the choice, or other words. */
+  options: z.array(z.string()).optional(),
+  /** A tool's own question: the JSON Schema of a flat object, which the reply's `values` fills. */
+  form: z.record(z.string(), z.unknown()).optional(),
+});
+export type Question = z.infer<typeof Question>;
+
+export const Reply = z.object({
+  answer: z.enum(ANSWERS),
+  /** Why the person said no. */
+  reason: z.string().optional(),
+  /** The unticked steps of a plan. */
+  skip: z.array(z.number().int()).optional(),
+  text: z.string().optional(),
+  values: z.record(z.string(), z.unknown()).optional(),
+});
+export type Reply = z.infer<typeof Reply>;

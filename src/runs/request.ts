@@ -1,0 +1,33 @@
+import * as z from 'zod';
+import type { Run } from '../protocol/events.ts';
+
+export interface ScriptRequest {
+  title: string;
+  script: string;
+  args?: Record<string, unknown>;
+  /** The name of the saved script, if it is one. */
+  saved?: string;
+  seconds?: number;
+  calls?: number;
+  rehearse?: boolean;
+  /** Only the person can choose it. */
+  keepGoing?: boolean;
+}
+
+/** A run that is over. */
+export type RunEnd = Run & { result: string };
+
+export const DEFAULT_SECONDS = 120;
+export const MOST_SECONDS = 600;
+export const DEFAULT_CALLS = 500;
+export const MOST_CALLS = 2000;
+
+/** The input of `run_script`: a title and a script, or a run to resume. */
+export const RunScriptInput = z.strictObject({
+  title: z.string().optional(),
+  script: z.string().optional(),
+  seconds: z.number().positive().max(MOST_SECONDS).optional(),
+  calls: z.number().int().positive().max(MOST_CALLS).optional(),
+  rehearse: z.boolean().optional(),
+  resume: z.string().optional(),
+});

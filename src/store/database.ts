@@ -1,0 +1,98 @@
+import { DatabaseSync, type SQLInputValue, type StatementSync } from 'node:sqlite';
+import { messageOf, Problem } from '../protocol/problem.ts';
+import { FORMAT_VERSION, MIGRATIONS } from './schema.ts';
+
+const BUSY_TIMEOUT_MS = 30_000;
+const SQLITE_BUSY = 5;
+
+export interface Database {
+  /** The number of rows changed. */
+  run(sql: string, ...values: SQLInputValue[]): number;
+  /** The new row's id. */
+  insert(sql: string, ...values: SQLInputValue[]): number;
+  get<Row>(sql: string, ...values: SQLInputValue[]): Row | undefined;
+  all<Row>(sql: string, ...values: SQLInputValue[]): Row[];
+  /** A commit always survives the process. With `sync` it survives a power cut, and so does every commit before it. */
+  transaction<Result>(work: () => Result, options?: { sync?: boolean }): Result;
+  close(): void;
+}
+
+export function isBusy(error: unknown): boolean {
+  return (((error as { errcode?: number }).errcode ?? 0) & 0xff) === SQLITE_BUSY;
+}
+
+export function openDatabase(path: string): Database {
+  let sqlite: DatabaseSync | undefined;
+  try {
+    sqlite = new DatabaseSync(path, { timeout: BUSY_TIMEOUT_MS });
+    const database = wrap(sqlite);
+    const version = versionOf(database);
+    if (version > FORMAT_VERSION) {
+      throw new Problem(
+        `${path} has format ${version}, and this Whelk reads up to format ${FORMAT_VERSION}. Update Whelk. Nothing was changed.`,
+      );
+    }
+    useWriteAheadLog(sqlite);
+    if (version < FORMAT_VERSION) migrate(sqlite, database);
+    return database;
+  } catch (error) {
+    sqlite?.close();
+    if (error instanceof Problem) throw error;
+    throw new Problem(
+      `Whelk cannot open its record, ${path}: ${messageOf(error)}. The file was left as it is. If it is damaged, restore a backup or move it away.`,
+    );
+  }
+}
+
+function versionOf(database: Database): number {
+  return database.get<{ user_version: number }>('PRAGMA user_version')?.user_version ?? 0;
+}
+
+/** SQLite does not wait for a lock while it changes journal mode, so two first starts can collide here. */
+function useWriteAheadLog(sqlite: DatabaseSync): void {
+  const deadline = Date.now() + BUSY_TIMEOUT_MS;
+  for (;;) {
+    try {
+      sqlite.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA fullfsync = ON');
+      return;
+    } catch (error) {
+      if (!isBusy(error) || Date.now() > deadline) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5);
+    }
+  }
+}
+
+function migrate(sqlite: DatabaseSync, database: Database): void {
+  database.transaction(
+    () => {
+      for (const step of MIGRATIONS.slice(versionOf(database))) sqlite.exec(step);
+      sqlite.exec(`PRAGMA user_version = ${FORMAT_VERSION}`);
+    },
+    { sync: true },
+  );
+}
+
+function wrap(sqlite: DatabaseSync): Database {
+  const statements = new Map<string, StatementSync>();
+  const prepared = (sql: string): StatementSync => statements.getOrInsertComputed(sql, () => sqlite.prepare(sql));
+  return {
+    run: (sql, ...values) => Number(prepared(sql).run(...values).changes),
+    insert: (sql, ...values) => Number(prepared(sql).run(...values).lastInsertRowid),
+    get: <Row>(sql: string, ...values: SQLInputValue[]) => prepared(sql).get(...values) as Row | undefined,
+    all: <Row>(sql: string, ...values: SQLInputValue[]) => prepared(sql).all(...values) as Row[],
+    transaction(work, { sync = false } = {}) {
+      if (sqlite.isTransaction) return work();
+      if (sync) sqlite.exec('PRAGMA synchronous = FULL');
+      try {
+        prepared('BEGIN IMMEDIATE').run();
+        const result = work();
+        prepared('COMMIT').run();
+        return result;
+      } finally {
+        if (sqlite.isTransaction) sqlite.exec('ROLLBACK');
+        if (sync) sqlite.exec('PRAGMA synchronous = NORMAL');
+      }
+    },
+    close: () => sqlite.close(),
+  };
+}

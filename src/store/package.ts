@@ -1,0 +1,14 @@
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+
+function findRoot(folder: string): string {
+  return existsSync(join(folder, 'package.json')) || dirname(folder) === folder ? folder : findRoot(dirname(folder));
+}
+
+/** The folder that Whelk is installed in, whether this code runs from `src/` or from `dist/`. */
+export const PACKAGE_ROOT: string = findRoot(import.meta.dirname);
+
+/** The built file of `<name>.entry.ts`. */
+export function entryPath(name: string): string {
+  return join(PACKAGE_ROOT, 'dist', `${name}.js`);
+}

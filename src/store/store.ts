@@ -1,0 +1,91 @@
+import { chmodSync, mkdirSync, realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { messageOf, Problem } from '../protocol/problem.ts';
+import { type Chats, openChats } from './chats.ts';
+import { type Database, openDatabase } from './database.ts';
+import { type Events, openEvents } from './events.ts';
+import { type Journal, openJournal } from './journal.ts';
+import { type Ledger, openLedger } from './ledger.ts';
+import { type Live, openLive } from './live.ts';
+import { type Others, watchOthers } from './others.ts';
+import { type Owner, openOwner } from './owner.ts';
+import { openRuns, type Runs } from './runs.ts';
+import { openSecrets, type Secrets } from './secrets.ts';
+import { openSettings, type SettingsFile } from './settings.ts';
+import { type OpenShelf, openShelves } from './shelves.ts';
+import { createWriter, type Writer } from './writer.ts';
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+/** Whelk's home, and all that is kept in it. */
+export interface Store {
+  /** Whelk's home, with links resolved. */
+  home: string;
+  /** The person's home folder. */
+  userHome: string;
+  /** The variables that Whelk was started with. Nothing below the doors reads `process.env`. */
+  env: Environment;
+  settings: SettingsFile;
+  secrets: Secrets;
+  chats: Chats;
+  events: Events;
+  runs: Runs;
+  journal: Journal;
+  ledger: Ledger;
+  live: Live;
+  shelf: OpenShelf;
+  owner: Owner;
+  others: Others;
+  writer: Writer;
+  /** For the modules of this folder. */
+  database: Database;
+  close(): void;
+}
+
+const userHomeOf = (env: Environment): string => env.HOME || env.USERPROFILE || homedir();
+
+export function homeOf(env: Environment): string {
+  return resolve(env.WHELK_HOME || join(userHomeOf(env), '.whelk'));
+}
+
+function makeHome(path: string): string {
+  try {
+    mkdirSync(path, { recursive: true, mode: 0o700 });
+    chmodSync(path, 0o700);
+    return realpathSync.native(path);
+  } catch (error) {
+    throw new Problem(
+      `Whelk cannot use ${path} as its home: ${messageOf(error)}. Set WHELK_HOME to a folder of your own.`,
+    );
+  }
+}
+
+export function openStore(env: Environment): Store {
+  const home = makeHome(homeOf(env));
+  const database = openDatabase(join(home, 'whelk.db'));
+  const writer = createWriter(database);
+  const others = watchOthers(database);
+  const owner = openOwner(home);
+  const events = openEvents(database, writer, others);
+  return {
+    ...{ home, env, database, writer, others, owner, events },
+    userHome: userHomeOf(env),
+    settings: openSettings(home),
+    secrets: openSecrets(home),
+    chats: openChats(database, writer, events),
+    runs: openRuns(database, writer, events, owner),
+    journal: openJournal(database, writer),
+    ledger: openLedger(database, writer, owner),
+    live: openLive(database, writer, others, owner),
+    shelf: openShelves(database, writer),
+    close() {
+      try {
+        writer.flush();
+      } finally {
+        database.close();
+        owner.close();
+      }
+    },
+  };
+}

@@ -1,0 +1,92 @@
+import { messageOf, Problem } from '../protocol/problem.ts';
+import type { Database } from './database.ts';
+
+/**
+ * Gathers writes into one commit for each turn of the event loop. A script's next call is not read
+ * before that commit, so it costs the script no time, and calls that run side by side share one sync.
+ */
+export interface Writer {
+  /** `write` runs again if its commit failed. `committed` runs once, after the commit that held. */
+  later(write: () => void, committed?: () => void): void;
+  /** Commits what is waiting, and then `work`, in one transaction. */
+  now<Result>(work: () => Result, options?: { sync?: boolean }): Result;
+  flush(): void;
+  /** Resolves when what is waiting would survive a power cut. */
+  synced(): Promise<void>;
+  /** Hears of a commit that failed with nobody waiting for it. */
+  onFailure(listener: (problem: Problem) => void): () => void;
+}
+
+interface Waiting {
+  write: () => void;
+  committed: (() => void) | undefined;
+}
+
+export function createWriter(database: Database): Writer {
+  let waiting: Waiting[] = [];
+  let sync: PromiseWithResolvers<void> | undefined;
+  let scheduled = false;
+  const failureListeners = new Set<(problem: Problem) => void>();
+
+  function now<Result>(work: () => Result, options: { sync?: boolean } = {}): Result {
+    const batch = waiting;
+    const syncing = sync;
+    waiting = [];
+    sync = undefined;
+    let result: Result;
+    try {
+      result = database.transaction(
+        () => {
+          for (const { write } of batch) write();
+          return work();
+        },
+        { sync: options.sync === true || syncing !== undefined },
+      );
+    } catch (error) {
+      waiting = batch.concat(waiting);
+      const problem =
+        error instanceof Problem ? error : new Problem(`Whelk could not write its record: ${messageOf(error)}.`);
+      syncing?.reject(problem);
+      throw problem;
+    }
+    syncing?.resolve();
+    for (const { committed } of batch) committed?.();
+    return result;
+  }
+
+  function flush(): void {
+    if (waiting.length > 0 || sync) now(() => {});
+  }
+
+  function schedule(): void {
+    if (scheduled) return;
+    scheduled = true;
+    setImmediate(() => {
+      scheduled = false;
+      try {
+        flush();
+      } catch (error) {
+        if (!(error instanceof Problem)) throw error;
+        for (const listener of failureListeners) listener(error);
+      }
+    });
+  }
+
+  return {
+    now,
+    flush,
+    later(write, committed) {
+      waiting.push({ write, committed });
+      schedule();
+    },
+    synced() {
+      sync ??= Promise.withResolvers();
+      schedule();
+      return sync.promise;
+    },
+    onFailure(listener) {
+      failureListeners.add(listener);
+      return () => failureListeners.delete(listener);
+    },
+  };
+}

@@ -1,0 +1,68 @@
+import type * as z from 'zod';
+import type { Files } from '../files/files.ts';
+import type { ChangeLog } from '../protocol/change.ts';
+import type { Effect } from '../protocol/effect.ts';
+import type { EventBody, Usage } from '../protocol/events.ts';
+import type { Image } from '../protocol/outcome.ts';
+import type { Question, Reply } from '../protocol/question.ts';
+
+export type JsonSchema = Record<string, unknown>;
+
+/** What a tool may look at to work out its effect. */
+export interface Look {
+  files: Files;
+  chat: string;
+  turn: string;
+  signal: AbortSignal;
+}
+
+export interface CallContext extends Look {
+  call: string;
+  /** Absent for a direct call, whose answer goes straight to a model. */
+  run?: string;
+  /** `files` writes to it by itself. Other changing tools add their own steps. */
+  changes: ChangeLog;
+  /** Puts the tool's own question to the person. */
+  ask(question: Pick<Question, 'reason' | 'options' | 'form'>): Promise<Reply>;
+  /** Takes an effect that showed only while running, such as a redirect, through the gate. Throws `Declined`. */
+  authorize(effect: Effect): Promise<void>;
+  /** Replaces what the effect said that the answer brings, once the tool knows better. */
+  brought(brings: NonNullable<Effect['brings']>): void;
+  /** Hands a picture to the model beside the answer. It does nothing in a script. */
+  show(image: Image): void;
+  /** Counts a model's tokens towards the run. */
+  spent(usage: Usage): void;
+  /** For the tools that address the person. */
+  emit(event: EventBody): void;
+}
+
+/** A tool says what it would do. It never decides whether it may. It fails by throwing a `Problem`. */
+export interface Tool<Input = unknown, Answer = unknown> {
+  name: string;
+  /** For the model. */
+  description: string;
+  /** For the person, counted in a story: "Read an email". */
+  label: string;
+  input: z.ZodType<Input>;
+  answer: z.ZodType<Answer>;
+  /** A correct input, shown when one is wrong. */
+  example?: NoInfer<Partial<Input>>;
+  /** For a tool of an MCP server: its schemas as they came, which stand in for the two above in declarations. */
+  service?: { server: string; input: JsonSchema; answer?: JsonSchema };
+  /** A script cannot call it. */
+  directOnly?: boolean;
+  /** Changes nothing. A missing file is for `run` to report. */
+  effect(input: Input, look: Look): Effect | Promise<Effect>;
+  run(input: Input, context: CallContext): NoInfer<Answer> | Promise<NoInfer<Answer>>;
+  /**
+   * Answers a changing call in a rehearsal, and changes nothing. `certain` is false for a stand-in.
+   * A tool that changes only `files` needs none, since it runs on the overlay.
+   */
+  foresee?(input: Input, context: CallContext): Promise<{ answer: NoInfer<Answer>; certain: boolean }>;
+  /** A unified difference of what the call would change, for its question. */
+  diff?(input: Input, look: Look): Promise<string | undefined>;
+}
+
+export function defineTool<Input, Answer>(tool: Tool<Input, Answer>): Tool<Input, Answer> {
+  return tool;
+}

@@ -1,0 +1,20 @@
+import type { Store } from '../store/store.ts';
+import type { Reverter } from '../undo/reverter.ts';
+import type { Tool } from './tool.ts';
+
+/** The tools of one area, with what they share. Opening one is cheap: libraries and connections wait for first use. */
+export interface Toolkit {
+  /** The tools that work here, under the settings as they now are. Asked again when the settings change. */
+  list(): readonly Tool[] | Promise<readonly Tool[]>;
+  /** Finds one tool, where that is cheaper than listing all. */
+  find?(name: string): Promise<Tool | undefined>;
+  /** Why a tool of this kit is not offered, and the fix. */
+  whyNot?(name: string): string | undefined | Promise<string | undefined>;
+  reverters?: readonly Reverter[];
+  /** Ends whatever the turn owns. */
+  endTurn?(turn: string): Promise<void>;
+  close?(): Promise<void>;
+}
+
+/** Each area's `index.ts` exports one as `open`. */
+export type OpenToolkit = (store: Store) => Toolkit;

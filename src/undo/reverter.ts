@@ -1,0 +1,19 @@
+import type { Change } from '../protocol/change.ts';
+
+export type Direction = 'undo' | 'redo';
+
+/** Whether things are as they were before a change, as it left them, or neither. */
+export type Standing = 'before' | 'after' | 'other';
+
+export type Reverted<Kind extends Change> =
+  /** `change` replaces the stored step where reverting altered it, as a move back gives a mail a new id. */
+  { done: true; change?: Kind } | { done: false; conflict: string };
+
+/** Knows one kind of change. Throws a `Problem` when it cannot reach the thing at all. */
+export interface Reverter<Kind extends Change = Change> {
+  kind: Kind['kind'];
+  /** Settles a call that a crash left pending. */
+  standing(change: Kind): Promise<Standing>;
+  /** Safe to repeat after a crash: what is already in the wanted state is done. `force` overrides a conflict. */
+  revert(change: Kind, options: { direction: Direction; force: boolean }): Promise<Reverted<Kind>>;
+}

@@ -1,0 +1,11 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    include: ['src/**/*.test.{ts,tsx}', 'test/**/*.test.ts'],
+    globalSetup: ['test/support/build.ts'],
+    // Tests wait for events, so these only catch a hang.
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+  },
+});
