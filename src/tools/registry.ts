@@ -26,8 +26,12 @@ export function openRegistry(store: Store): Registry {
 
   function* toolkits(): Generator<Promise<Toolkit>> {
     for (const [index, load] of TOOLKITS.entries()) {
-      yield opened.getOrInsertComputed(index, async () => (await load()).open(store));
+      yield opened.getOrInsertComputed(index, async () => (await load()).open(store, list));
     }
+  }
+
+  async function list(): Promise<Tool[]> {
+    return (await Promise.all([...toolkits()].map(async (toolkit) => (await toolkit).list()))).flat();
   }
 
   async function first<Value>(pick: (toolkit: Toolkit) => Promise<Value | undefined>): Promise<Value | undefined> {
@@ -52,7 +56,7 @@ export function openRegistry(store: Store): Registry {
   };
 
   return {
-    list: async () => (await Promise.all([...toolkits()].map(async (toolkit) => (await toolkit).list()))).flat(),
+    list,
     find(name) {
       if (foundUnder !== store.settings.current()) [found, foundUnder] = [new Map(), store.settings.current()];
       return found.get(name) ?? search(name);

@@ -16,5 +16,5 @@ export interface Toolkit {
   close?(): Promise<void>;
 }
 
-/** Each area's `index.ts` exports one as `open`. */
-export type OpenToolkit = (store: Store) => Toolkit;
+/** Each area's `index.ts` exports one as `open`. `allTools` lists the whole registry, once it is open. */
+export type OpenToolkit = (store: Store, allTools: () => Promise<Tool[]>) => Toolkit;

@@ -3,4 +3,5 @@ import type { OpenToolkit } from './toolkit.ts';
 /** Cheap areas come first, since a name is looked for in this order. */
 export const TOOLKITS: readonly (() => Promise<{ open: OpenToolkit }>)[] = [
   // Each line is `() => import('./<area>/index.ts'),`
+  () => import('./catalogue/index.ts'),
 ];

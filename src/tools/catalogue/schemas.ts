@@ -1,0 +1,34 @@
+import * as z from 'zod';
+import type { JsonSchema, Tool } from '../tool.ts';
+import { isObject } from './type-of.ts';
+
+/** Keywords that cost a model tokens and tell it little. The tool's own check still holds them, and its error explains. */
+const NOISE = new Set(
+  '$schema title default pattern propertyNames minimum maximum exclusiveMinimum exclusiveMaximum minLength maxLength minItems maxItems'.split(
+    ' ',
+  ),
+);
+
+function withoutNoise(schema: unknown): unknown {
+  if (Array.isArray(schema)) return schema.map(withoutNoise);
+  if (!isObject(schema)) return schema;
+  const kept = Object.entries(schema).flatMap(([keyword, value]): [string, unknown][] => {
+    if (NOISE.has(keyword)) return [];
+    if (keyword === 'additionalProperties' && !(isObject(value) && Object.keys(value).length > 0)) return [];
+    if ((keyword !== 'properties' && keyword !== '$defs') || !isObject(value)) return [[keyword, withoutNoise(value)]];
+    return [[keyword, Object.fromEntries(Object.entries(value).map(([name, one]) => [name, withoutNoise(one)]))]];
+  });
+  return Object.fromEntries(kept);
+}
+
+function fromZod(type: z.ZodType, io: 'input' | 'output'): JsonSchema {
+  return withoutNoise(z.toJSONSchema(type, { io, unrepresentable: 'any' })) as JsonSchema;
+}
+
+/** A built-in schema, as short as a model can use it. */
+export const briefSchema = (type: z.ZodType): JsonSchema => fromZod(type, 'input');
+
+export const inputSchemaOf = (tool: Tool): JsonSchema => tool.service?.input ?? briefSchema(tool.input);
+
+export const answerSchemaOf = (tool: Tool): JsonSchema | undefined =>
+  tool.service ? tool.service.answer : fromZod(tool.answer, 'output');
