@@ -1,0 +1,44 @@
+import type { Permit } from '../../gate/verdict.ts';
+import type { ChatRow } from '../../store/chats.ts';
+import type { GrantScope, Grants } from '../../store/grants.ts';
+import type { GuardedCall } from '../guard.ts';
+
+/** What the answers "Allow for this run" and "Always allow" cover. */
+export interface Permits {
+  has(call: GuardedCall, permit: Permit): boolean;
+  give(call: GuardedCall, permit: Permit, answer: 'run' | 'always'): void;
+}
+
+/** One for each turn, since no run outlasts its turn. */
+export function openPermits(grants: Grants, options: () => ChatRow): Permits {
+  const forRuns = new Set<string>();
+  const runKey = ({ run }: GuardedCall, { of, key }: Permit): string => `${run?.id} ${of} ${key}`;
+
+  function scopeOf({ run }: GuardedCall, permit: Permit): GrantScope {
+    if (permit.of === 'tool') return { kind: 'folder', id: options().folders[0] ?? '' };
+    return run?.saved ? { kind: 'script', id: run.saved } : { kind: 'chat', id: options().chat };
+  }
+
+  function whereOf(scope: GrantScope): string {
+    if (scope.kind === 'folder') return `in ${scope.id}`;
+    const { title } = options();
+    if (scope.kind === 'chat') return title ? `in the chat “${title}”` : `in the chat ${scope.id}`;
+    return `for the saved script run in ${title ? `“${title}”` : options().chat}, until its text changes`;
+  }
+
+  return {
+    has(call, permit) {
+      if (forRuns.has(runKey(call, permit))) return true;
+      const scope = scopeOf(call, permit);
+      return (
+        grants.has(scope, permit.key) ||
+        (scope.kind === 'script' && grants.has({ kind: 'chat', id: options().chat }, permit.key))
+      );
+    },
+    give(call, permit, answer) {
+      const scope = scopeOf(call, permit);
+      if (answer === 'always') grants.give(scope, permit.key, { label: permit.label, where: whereOf(scope) });
+      else if (call.run) forRuns.add(runKey(call, permit));
+    },
+  };
+}

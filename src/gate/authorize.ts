@@ -1,0 +1,43 @@
+import type { Answer, RuleName } from '../protocol/question.ts';
+import type { Call, Facts, Objection, Rule } from './rule.ts';
+import { mode } from './rules/mode.ts';
+import { noUndo } from './rules/no-undo.ts';
+import { off } from './rules/off.ts';
+import { protectedPlace } from './rules/protected.ts';
+import type { Asking, Verdict } from './verdict.ts';
+
+/** A question is filed under the first rule that has a reason for it. */
+const RULES: readonly (readonly [RuleName, Rule])[] = [
+  ['protected', protectedPlace],
+  ['off', off],
+  ['no-undo', noUndo],
+  ['mode', mode],
+];
+
+type Raised = Objection & { rule: RuleName };
+
+function question(raised: readonly [Raised, ...Raised[]], inRun: boolean): Asking {
+  const lasting = raised.every(({ permits }) => permits !== undefined);
+  const further: Answer[] = inRun ? ['run', 'always'] : ['always'];
+  return {
+    kind: 'ask',
+    rule: raised[0].rule,
+    reason: raised.map(({ text }) => text).join(' '),
+    reasons: raised.map(({ rule, text }) => ({ rule, text })),
+    answers: ['allow', ...(lasting ? further : []), 'deny'],
+    permits: lasting ? raised.flatMap(({ permits = [] }) => permits) : [],
+    kinds: raised.flatMap(({ kinds = [] }) => kinds),
+  };
+}
+
+/** The gate. The strictest verdict wins, and a call raises one question at most, which gives every reason. */
+export function authorizeTool(call: Call, facts: Facts): Verdict {
+  const raised: Raised[] = [];
+  for (const [rule, judge] of RULES) {
+    const objection = judge(call, facts);
+    if (objection?.kind === 'refuse') return { kind: 'refuse', rule, reason: objection.text };
+    if (objection) raised.push({ ...objection, rule });
+  }
+  const [first, ...rest] = raised;
+  return first ? question([first, ...rest], facts.inRun) : { kind: 'allow' };
+}
