@@ -4,6 +4,8 @@ export default defineConfig({
   test: {
     include: ['src/**/*.test.{ts,tsx}', 'test/**/*.test.ts'],
     globalSetup: ['test/support/build.ts'],
+    // Most tests wait on a child process, so no core needs to be kept free for Vitest itself.
+    maxWorkers: '100%',
     // Tests wait for events, so these only catch a hang.
     testTimeout: 120_000,
     hookTimeout: 120_000,
