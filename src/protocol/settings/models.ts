@@ -1,15 +1,58 @@
 import * as z from 'zod';
 
-const provider = z.strictObject({
-  kind: z.enum(['anthropic', 'openai', 'google', 'openai-compatible', 'codex', 'claude-code']),
-  baseUrl: z.string().optional(),
-  apiKeyEnv: z.string().optional(),
-  models: z.record(z.string(), z.strictObject({ tools: z.boolean().optional() })).default({}),
+export const API_KINDS = ['anthropic', 'openai', 'google', 'openai-compatible'] as const;
+export const PROVIDER_KINDS = [...API_KINDS, 'codex', 'claude-code'] as const;
+export type ApiKind = (typeof API_KINDS)[number];
+export type ProviderKind = (typeof PROVIDER_KINDS)[number];
+
+export const PROVIDER_NAME = /^[\w][\w.-]*$/;
+
+const modelId = z.string().regex(/^[^/\s]+\/\S/, 'expected provider/name, such as "local/qwen3"');
+
+function isPlainAddress(text: string): boolean {
+  const url = URL.parse(text);
+  return url !== null && /^https?:$/.test(url.protocol) && url.username === '' && url.password === '';
+}
+
+const dollars = z.number().nonnegative();
+
+export const ModelFacts = z.strictObject({
+  tools: z.boolean().optional().describe('Whether it can call tools.'),
+  images: z.boolean().optional().describe('Whether it can see pictures.'),
+  contextTokens: z.number().int().positive().optional().describe('How much it can read at once.'),
+  price: z
+    .strictObject({ input: dollars, output: dollars, cachedInput: dollars.optional() })
+    .optional()
+    .describe('US dollars for a million tokens.'),
 });
+export type ModelFacts = z.infer<typeof ModelFacts>;
+
+export const Provider = z.strictObject({
+  kind: z.enum(PROVIDER_KINDS),
+  baseUrl: z
+    .string()
+    .refine(isPlainAddress, 'expected an http or https address with no password in it')
+    .optional()
+    .describe('The address of the API, such as http://127.0.0.1:11434/v1.'),
+  apiKeyEnv: z
+    .string()
+    .regex(/^[A-Za-z_]\w*$/, 'expected the name of a variable, not the key itself')
+    .optional()
+    .describe('The variable that holds the key. Without it, the key that `whelk connect` sealed is used.'),
+  program: z
+    .string()
+    .optional()
+    .describe('The absolute path of your own codex program, or of the folder of your own Claude Agent SDK.'),
+  timeoutSeconds: z.number().positive().max(300).optional().describe('How long the model may stay silent.'),
+  models: z.record(z.string(), ModelFacts).default({}),
+});
+export type Provider = z.infer<typeof Provider>;
 
 export const modelSettings = {
-  model: z.string().optional().describe('The default model, as provider/name.'),
-  helperModel: z.string().optional().describe('The model for second looks and Extract.'),
-  fallbacks: z.array(z.string()).default([]),
-  providers: z.record(z.string(), provider).default({}),
+  model: modelId.optional().describe('The default model, as provider/name.'),
+  helperModel: modelId.optional().describe('The model for second looks and Extract.'),
+  fallbacks: z.array(modelId).default([]).describe('Models that may step in when yours is offline or at its limit.'),
+  providers: z.record(z.string().regex(PROVIDER_NAME), Provider).default({}),
+  turnSteps: z.number().int().positive().default(40).describe('How many times a model may be asked in one turn.'),
+  extractTokens: z.number().int().positive().default(1_000_000).describe('How many tokens Extract may use in one run.'),
 };

@@ -1,0 +1,108 @@
+import * as z from 'zod';
+import type { ModelFacts } from '../protocol/settings/models.ts';
+import { asFailure, httpFailure } from './failure.ts';
+import type { Connection, Model } from './model.ts';
+import { apiOf } from './providers.ts';
+import { providerFetch } from './wire.ts';
+
+const LIST_TIMEOUT_MS = 10_000;
+const DETAIL_TIMEOUT_MS = 2000;
+
+const maybe = <Type extends z.ZodType>(type: Type) => type.optional().catch(undefined);
+const [words, size] = [maybe(z.array(z.string())), maybe(z.number().int().positive())];
+
+/** One model as any of the providers describes it. Each fills other fields. */
+const Row = z.object({
+  id: maybe(z.string()),
+  name: maybe(z.string()),
+  type: maybe(z.string()),
+  capabilities: words,
+  supported_parameters: words,
+  supportedGenerationMethods: words,
+  architecture: maybe(z.object({ input_modalities: words })),
+  pricing: maybe(z.object({ prompt: z.coerce.number().nonnegative(), completion: z.coerce.number().nonnegative() })),
+  context_length: size,
+  loaded_context_length: size,
+  max_model_len: size,
+  max_input_tokens: size,
+  inputTokenLimit: size,
+});
+type Row = z.infer<typeof Row>;
+const Listing = z.object({ data: maybe(z.array(Row)), models: maybe(z.array(Row)) });
+
+function factsIn(row: Row): ModelFacts {
+  const can = [row.capabilities, row.supported_parameters, row.architecture?.input_modalities, row.type].flat();
+  const contextTokens =
+    row.loaded_context_length ?? row.context_length ?? row.max_model_len ?? row.max_input_tokens ?? row.inputTokenLimit;
+  const perMillion = (dollars: number): number => Number((dollars * 1e6).toPrecision(6));
+  return {
+    ...((can.includes('tools') || can.includes('tool_use')) && { tools: true }),
+    ...(['vision', 'image', 'vlm'].some((word) => can.includes(word)) && { images: true }),
+    ...(contextTokens && { contextTokens }),
+    ...(row.pricing && {
+      price: { input: perMillion(row.pricing.prompt), output: perMillion(row.pricing.completion) },
+    }),
+  };
+}
+
+/** Gives `undefined` if the server has no such page. */
+async function getJson(connection: Connection, url: string, signal: AbortSignal, body?: object): Promise<unknown> {
+  const headers = { ...(connection.key && apiOf(connection).headers(connection.key)) };
+  const post = body && {
+    method: 'POST',
+    body: JSON.stringify(body),
+    headers: { ...headers, 'content-type': 'application/json' },
+  };
+  const response = await providerFetch(connection, () => {})(url, { headers, signal, ...post });
+  const text = await response.text();
+  if ([404, 405, 501].includes(response.status)) return undefined;
+  if (!response.ok) throw httpFailure(connection, response.status, text, response.headers.get('retry-after'));
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** An API provider's models by name, or `undefined` if it has no list. Spends no tokens. Throws a `ModelFailure`. */
+export async function fetchCatalog(
+  connection: Connection,
+  signal: AbortSignal,
+): Promise<Map<string, ModelFacts> | undefined> {
+  const query = ({ anthropic: '?limit=1000', google: '?pageSize=1000' } as Record<string, string>)[
+    connection.provider.kind
+  ];
+  const url = `${apiOf(connection).baseUrl}/models${query ?? ''}`;
+  try {
+    const bounded = AbortSignal.any([signal, AbortSignal.timeout(LIST_TIMEOUT_MS)]);
+    const listing = Listing.safeParse(await getJson(connection, url, bounded)).data;
+    const rows = (listing?.data ?? listing?.models)?.filter(
+      (row) => (row.id ?? row.name) && (row.supportedGenerationMethods?.includes('generateContent') ?? true),
+    );
+    return rows && new Map(rows.map((row) => [row.id ?? `${row.name}`.replace(/^models\//, ''), factsIn(row)]));
+  } catch (error) {
+    signal.throwIfAborted();
+    throw asFailure(connection, error);
+  }
+}
+
+/** Ollama and LM Studio say what a model can do only in their own APIs, beside the compatible one. */
+export async function fetchDetails(connection: Connection, name: string, signal: AbortSignal): Promise<ModelFacts> {
+  const root = /^(http:\/\/[^/]+)\/v1$/.exec(apiOf(connection).baseUrl)?.[1];
+  if (connection.provider.kind !== 'openai-compatible' || !root) return {};
+  const bounded = AbortSignal.any([signal, AbortSignal.timeout(DETAIL_TIMEOUT_MS)]);
+  const get = (path: string, body?: object): Promise<unknown> =>
+    getJson(connection, root + path, bounded, body).catch(() => undefined);
+  const studio = Listing.safeParse(await get('/api/v0/models')).data?.data?.find((row) => row.id === name);
+  const row = studio ?? Row.safeParse(await get('/api/show', { model: name })).data;
+  return row ? factsIn(row) : {};
+}
+
+/** Asks the provider about a model of which nobody has said whether it can use tools. No answer leaves it as it is. */
+export async function withListedFacts(model: Model, signal: AbortSignal): Promise<Model> {
+  if (model.facts.tools !== undefined) return model;
+  const listed = (await fetchCatalog(model.connection, signal).catch(() => undefined))?.get(model.name);
+  if (!listed) return model;
+  const details = listed.tools ? {} : await fetchDetails(model.connection, model.name, signal);
+  return { ...model, facts: { ...listed, ...details, ...model.facts } };
+}

@@ -1,0 +1,75 @@
+import type { Usage } from '../protocol/events.ts';
+import { UsageProblem } from '../protocol/problem.ts';
+import type { Store } from '../store/store.ts';
+import { checkAnswer, checkerFor } from './answer.ts';
+import { ModelFailure } from './failure.ts';
+import { isApiKind, type Model, openModel } from './model.ts';
+import { type ModelReply, type ModelRequest, requestModel, textOf } from './request.ts';
+import { guessTokens, priced } from './usage.ts';
+
+export interface HelperRequest {
+  system: string;
+  prompt: string;
+  /** A JSON Schema that the answer must fit. */
+  schema?: Record<string, unknown>;
+  signal: AbortSignal;
+  maxOutputTokens?: number;
+}
+
+export interface HelperReply {
+  /** With a schema, a value that fits it. Without one, the reply's text. */
+  answer: unknown;
+  /** A guess from the lengths, if the provider reports none. */
+  usage: Usage;
+}
+
+/** The small model that the person picked. It has no tools and no history. */
+export interface HelperModel {
+  id: string;
+  /** Throws a `Problem` (a `WrongAnswer` if the answer does not fit the schema), or the signal's reason. */
+  ask(request: HelperRequest): Promise<HelperReply>;
+}
+
+/** Holds the model to the schema where its server can. The prompt states the schema in any case. */
+async function requestShaped(
+  model: Model,
+  request: ModelRequest,
+  schema: HelperRequest['schema'],
+): Promise<ModelReply> {
+  if (schema?.type !== 'object') return requestModel(model, request);
+  try {
+    return await requestModel(model, { ...request, responseFormat: { type: 'json', schema } });
+  } catch (error) {
+    if (error instanceof ModelFailure && error.kind === 'refused') return requestModel(model, request);
+    throw error;
+  }
+}
+
+async function ask(model: Model, { system, prompt, schema, ...rest }: HelperRequest): Promise<HelperReply> {
+  const checker = schema && checkerFor(schema);
+  const content = schema ? `${system}\n\nAnswer with JSON alone, in this schema: ${JSON.stringify(schema)}` : system;
+  const messages: ModelRequest['prompt'] = [
+    { role: 'system', content },
+    { role: 'user', content: [{ type: 'text', text: prompt }] },
+  ];
+  const reply = await requestShaped(model, { ...rest, prompt: messages }, schema);
+  const text = textOf(reply.parts);
+  const usage =
+    reply.usage ?? priced({ inputTokens: guessTokens(content + prompt), outputTokens: guessTokens(text) }, model.facts);
+  return { answer: checker ? checkAnswer(text, checker, usage) : text, usage };
+}
+
+/** Gives `undefined` if the person has picked none. Cheap: the key and the provider's client wait for first use. */
+export function openHelperModel(store: Store): HelperModel | undefined {
+  const id = store.settings.current().helperModel;
+  if (id === undefined) return undefined;
+  let model: Model | undefined;
+  return {
+    id,
+    async ask(request) {
+      model ??= await openModel(store, id);
+      if (isApiKind(model.connection.provider.kind)) return ask(model, request);
+      throw new UsageProblem(`${id} cannot be the helper model. Pick one that is reached by an API, or a local one.`);
+    },
+  };
+}

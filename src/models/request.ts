@@ -1,0 +1,123 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { LanguageModelV4CallOptions, LanguageModelV4StreamPart, SharedV4ProviderOptions } from '@ai-sdk/provider';
+import type { Usage } from '../protocol/events.ts';
+import { asFailure, brokenOff, type ModelFailure, silent } from './failure.ts';
+import { type Model, silenceSeconds } from './model.ts';
+import { apiOf } from './providers.ts';
+import { priced } from './usage.ts';
+import { providerFetch } from './wire.ts';
+
+/** The wait before each further try, unless the provider asks for a longer one. */
+const RETRY_WAITS_MS = [500, 2000];
+const MAX_RETRY_WAIT_MS = 60_000;
+
+/** `meta` is what the provider needs back with the part, such as a signature. */
+export type Part = { meta?: SharedV4ProviderOptions } & (
+  | { type: 'text'; text: string }
+  | { type: 'reasoning'; text: string }
+  | { type: 'call'; id: string; tool: string; json: string }
+);
+
+export interface ModelReply {
+  parts: Part[];
+  /** Why the reply is not whole, if it is not. */
+  cut?: 'length' | 'content-filter';
+  /** Absent if the provider reports none. */
+  usage?: Usage;
+}
+
+export interface ModelRequest extends Pick<LanguageModelV4CallOptions, 'prompt' | 'tools' | 'responseFormat'> {
+  maxOutputTokens?: number | undefined;
+  signal: AbortSignal;
+  onText?(text: string): void;
+  onRetry?(failure: ModelFailure, waitMs: number): void;
+}
+
+export const textOf = (parts: readonly Part[]): string =>
+  parts.map((part) => (part.type === 'text' ? part.text : '')).join('');
+
+function finish(model: Model, parts: Part[], end: LanguageModelV4StreamPart & { type: 'finish' }): ModelReply {
+  const { unified, raw } = end.finishReason;
+  const { inputTokens, outputTokens } = end.usage;
+  // With no reason given, only OpenAI's own last event, which carries the usage, shows that the stream was whole.
+  const whole = raw !== undefined || (model.connection.provider.kind === 'openai' && inputTokens.total !== undefined);
+  if (!whole || unified === 'error') throw brokenOff(model.connection);
+  const usage = {
+    inputTokens: inputTokens.total ?? 0,
+    outputTokens: outputTokens.total ?? 0,
+    ...(inputTokens.cacheRead ? { cachedTokens: inputTokens.cacheRead } : {}),
+  };
+  return {
+    parts,
+    ...((unified === 'length' || unified === 'content-filter') && { cut: unified }),
+    ...(usage.inputTokens + usage.outputTokens > 0 && { usage: priced(usage, model.facts) }),
+  };
+}
+
+async function gather(
+  model: Model,
+  stream: ReadableStream<LanguageModelV4StreamPart>,
+  onText: ModelRequest['onText'],
+): Promise<ModelReply> {
+  const parts: Part[] = [];
+  const open = new Map<string, Part & { text: string }>();
+  for await (const piece of stream) {
+    if (piece.type === 'error') throw piece.error;
+    if (piece.type === 'finish') return finish(model, parts, piece);
+    if (piece.type === 'tool-call') {
+      const { toolCallId: id, toolName: tool, input: json, providerMetadata: meta } = piece;
+      parts.push({ type: 'call', id, tool, json, ...(meta && { meta }) });
+    }
+    const type = /^(text|reasoning)-(start|delta|end)$/.exec(piece.type)?.[1] as 'text' | 'reasoning' | undefined;
+    if (!type) continue;
+    const { id, delta = '', providerMetadata } = piece as LanguageModelV4StreamPart & { type: 'text-delta' };
+    const part = open.getOrInsertComputed(`${type} ${id}`, () => ({ type, text: '' }));
+    if (!parts.includes(part)) parts.push(part);
+    part.text += delta;
+    if (providerMetadata) part.meta = providerMetadata;
+    if (piece.type.endsWith('-end')) open.delete(`${type} ${id}`);
+    if (type === 'text' && delta) onText?.(delta);
+  }
+  throw brokenOff(model.connection);
+}
+
+async function requestOnce(model: Model, { signal, onText, onRetry, ...call }: ModelRequest): Promise<ModelReply> {
+  const { connection } = model;
+  const api = apiOf(connection);
+  const over = new AbortController();
+  let silence: NodeJS.Timeout | undefined;
+  try {
+    const fetch = providerFetch(connection, () => silence?.refresh());
+    const client = await api.client({ baseURL: api.baseUrl, apiKey: connection.key ?? '', fetch }, model.name);
+    silence = setTimeout(() => over.abort(), silenceSeconds(connection) * 1000);
+    const abortSignal = AbortSignal.any([signal, over.signal]);
+    const { stream } = await client.doStream({ ...call, providerOptions: api.options, abortSignal });
+    return await gather(model, stream, onText);
+  } catch (error) {
+    signal.throwIfAborted();
+    throw over.signal.aborted ? silent(connection) : asFailure(connection, error);
+  } finally {
+    clearTimeout(silence);
+    over.abort();
+  }
+}
+
+/**
+ * Asks an API model once, and again after a passing failure. Calls are handed over only with a whole reply,
+ * so a further try cannot repeat one. Throws a `ModelFailure`, or the signal's reason.
+ */
+export async function requestModel(model: Model, request: ModelRequest): Promise<ModelReply> {
+  for (const leastMs of RETRY_WAITS_MS) {
+    try {
+      return await requestOnce(model, request);
+    } catch (error) {
+      request.signal.throwIfAborted();
+      const failure = error as ModelFailure;
+      if (failure.retryAfterMs === undefined || failure.retryAfterMs > MAX_RETRY_WAIT_MS) throw failure;
+      const waitMs = Math.max(leastMs, failure.retryAfterMs);
+      request.onRetry?.(failure, waitMs);
+      await sleep(waitMs, undefined, { signal: request.signal });
+    }
+  }
+  return requestOnce(model, request);
+}
