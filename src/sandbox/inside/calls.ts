@@ -1,0 +1,109 @@
+import { messageOf } from '../../protocol/problem.ts';
+import { cut } from '../../protocol/text.ts';
+import { MAX_CALLS_AT_ONCE, MAX_INPUT_BYTES, MAX_TOOL_NAME_CHARS } from '../limits.ts';
+import { callingLine, SCRIPT_FILE } from './errors.ts';
+import { strictJson } from './values.ts';
+
+const { byteLength } = Buffer;
+
+/** The language looks these up by itself, as in `await tools`, so they cannot be tools. */
+const RESERVED_NAMES = ['then', 'toJSON', '__proto__'];
+
+interface Call extends PromiseWithResolvers<unknown> {
+  frame: string;
+  line: number;
+}
+
+type ToolFunction = (input?: unknown) => Promise<unknown>;
+
+/** The script's calls: those that Whelk has, and those that wait here, within the script's own memory bound. */
+export class Calls {
+  readonly #out = new Map<number, Call>();
+  readonly #queued = new Map<number, Call>();
+  readonly #places = new WeakMap<object, { line: number; step: number }>();
+  readonly #post: (frame: string) => void;
+  readonly #onOversized: () => never;
+  #made = 0;
+  #sent = 0;
+
+  constructor(post: (frame: string) => void, onOversized: () => never) {
+    this.#post = post;
+    this.#onOversized = onOversized;
+  }
+
+  get isIdle(): boolean {
+    return this.#out.size === 0;
+  }
+
+  /** The script's `tools`. */
+  tools(names: readonly string[] | undefined): object {
+    const tools: Record<string, ToolFunction> = Object.create(null);
+    Object.defineProperty(tools, Symbol.toPrimitive, { value: () => '[tools]' });
+    for (const name of names ?? []) if (!RESERVED_NAMES.includes(name)) tools[name] = this.#tool(name);
+    Object.freeze(tools);
+    if (names) return tools;
+    const made = new Map<string, ToolFunction>();
+    return new Proxy(tools, {
+      get: (target, name) => {
+        if (typeof name === 'symbol' || RESERVED_NAMES.includes(name)) return Reflect.get(target, name);
+        return made.getOrInsertComputed(name, () => this.#tool(name));
+      },
+    });
+  }
+
+  /** Sends as many waiting calls as there is room for. */
+  advance(): void {
+    while (this.#out.size < MAX_CALLS_AT_ONCE) {
+      const call = this.#queued.get(this.#sent + 1);
+      if (!call) return;
+      this.#queued.delete(++this.#sent);
+      this.#out.set(this.#sent, call);
+      this.#post(call.frame);
+    }
+  }
+
+  answer(frame: string): void {
+    const space = frame.indexOf(' ');
+    const step = Number(frame.slice(1, space));
+    const call = this.#out.get(step);
+    if (!call) return;
+    this.#out.delete(step);
+    const value: unknown = JSON.parse(frame.slice(space + 1));
+    if (frame[0] === 'd') {
+      call.resolve(value);
+      return;
+    }
+    const error = new Error(String(value));
+    if (frame[0] === 'n')
+      Object.defineProperty(error, 'name', { value: 'Declined', writable: true, configurable: true });
+    error.stack = `${error}\n    at ${SCRIPT_FILE}:${call.line}`;
+    this.#places.set(error, { line: call.line, step });
+    call.reject(error);
+  }
+
+  /** Which call threw this, if one did. */
+  placeOf(thrown: unknown): { line: number; step: number } | undefined {
+    return this.#places.get(thrown as object);
+  }
+
+  #tool(name: string): ToolFunction {
+    const quoted = JSON.stringify(cut(name, MAX_TOOL_NAME_CHARS));
+    const tool: ToolFunction = (input = {}) => {
+      let json: string;
+      try {
+        json = strictJson(input) ?? '{}';
+      } catch (error) {
+        const reason = messageOf(error).split('\n')[0];
+        return Promise.reject(new TypeError(`The input of ${name} cannot be sent as JSON: ${reason}.`));
+      }
+      if (byteLength(json) > MAX_INPUT_BYTES) this.#onOversized();
+      const line = callingLine(tool);
+      const { promise, resolve, reject } = Promise.withResolvers<unknown>();
+      const isFirstInLine = this.#queued.size === 0;
+      this.#queued.set(++this.#made, { promise, resolve, reject, line, frame: `c${line}\t${quoted}\t${json}` });
+      if (isFirstInLine) this.advance();
+      return promise;
+    };
+    return Object.freeze(tool);
+  }
+}

@@ -1,0 +1,168 @@
+import type { Outcome } from '../protocol/outcome.ts';
+import { messageOf } from '../protocol/problem.ts';
+import { counted } from '../protocol/text.ts';
+import { answerFrame, type Frame, maxFrameBytes, parseFrame } from './frames.ts';
+import type { Sealed } from './launch.ts';
+import { MAX_CALLS_AT_ONCE, MAX_CLOCK_READINGS, MAX_LOG_CHARS, MAX_MEMORY_BYTES, MAX_NOTES } from './limits.ts';
+import { LineReader } from './lines.ts';
+import { MEMORY_POLL_MS, peakBytes, residentBytes } from './memory.ts';
+import type { ScriptCall, ScriptEnd, ScriptHost, ScriptJob } from './sandbox.ts';
+
+/** An honest process reads an answer before it uses the room that the answer made. The rest is slack for batches. */
+const MAX_UNREAD_ANSWERS = 4 * MAX_CALLS_AT_ONCE;
+/** What keeping a line costs beyond its text, so that empty lines are bounded too. */
+const LOG_OVERHEAD_CHARS = 16;
+
+const OUT_OF_MEMORY: ScriptEnd = { kind: 'bound', bound: 'memory' };
+
+const broke = (what: string): ScriptEnd => ({ kind: 'broke', message: `The script's process ${what}.` });
+
+/** Gives a process its job and answers it until it ends. Every bound is checked here, whatever the process does. */
+export function serve(sealed: Sealed, job: ScriptJob, host: ScriptHost, signal: AbortSignal): Promise<ScriptEnd> {
+  return new Promise((resolve) => new Exchange(sealed, host, signal, resolve).start(job));
+}
+
+class Exchange {
+  readonly #sealed: Sealed;
+  readonly #host: ScriptHost;
+  readonly #signal: AbortSignal;
+  readonly #resolve: (end: ScriptEnd) => void;
+  readonly #reader = new LineReader(maxFrameBytes);
+  readonly #used = { steps: 0, out: 0, unread: 0, logChars: 0, notes: 0, readings: 0 };
+  #answers: string[] = [];
+  #linesDropped = 0;
+  #lastNoteDropped: string | undefined;
+  #memoryTimer: NodeJS.Timeout | undefined;
+  #end: ScriptEnd | undefined;
+
+  constructor(sealed: Sealed, host: ScriptHost, signal: AbortSignal, resolve: (end: ScriptEnd) => void) {
+    this.#sealed = sealed;
+    this.#host = host;
+    this.#signal = signal;
+    this.#resolve = resolve;
+  }
+
+  start(job: ScriptJob): void {
+    if (this.#signal.aborted) {
+      this.#abort();
+      return;
+    }
+    this.#signal.addEventListener('abort', this.#abort);
+    this.#sealed.hold(true);
+    this.#sealed.input.write(`j${JSON.stringify(job)}\n`);
+    this.#sealed.output.on('data', (chunk: Buffer) => this.#read(chunk));
+    this.#sealed.gone.then((stderr) => {
+      this.#finish(
+        /out of memory|Allocation failed|invalid (size|array length|table size)/i.test(stderr)
+          ? OUT_OF_MEMORY
+          : broke('ended unexpectedly'),
+      );
+    });
+    this.#watchMemory();
+  }
+
+  readonly #abort = (): void => {
+    this.#finish({ kind: 'killed' });
+    this.#settle({ kind: 'killed' });
+  };
+
+  #watchMemory(): void {
+    this.#memoryTimer = setTimeout(async () => {
+      const { pid } = this.#sealed;
+      if (pid && (await residentBytes(pid)) > MAX_MEMORY_BYTES) this.#finish(OUT_OF_MEMORY);
+      if (!this.#end) this.#watchMemory();
+    }, MEMORY_POLL_MS);
+  }
+
+  #read(chunk: Buffer): void {
+    if (this.#end) return;
+    const overgrown = this.#reader.push(chunk, (line) => {
+      if (!this.#end) this.#take(parseFrame(line));
+    });
+    if (overgrown === undefined) return;
+    const isCall = String.fromCharCode(overgrown) === 'c';
+    this.#finish(isCall ? { kind: 'bound', bound: 'input' } : broke('sent a message of an unknown kind or size'));
+  }
+
+  #take(frame: Frame | undefined): void {
+    switch (frame?.kind) {
+      case 'call':
+        this.#call(frame.call);
+        return;
+      case 'progress':
+        this.#host.progress(frame.done, frame.total, frame.label);
+        return;
+      case 'log':
+        this.#used.logChars += frame.text.length + LOG_OVERHEAD_CHARS;
+        if (this.#used.logChars <= MAX_LOG_CHARS) this.#host.log(frame.text);
+        else this.#linesDropped += frame.text.split('\n').length;
+        return;
+      case 'note':
+        if (++this.#used.notes <= MAX_NOTES) this.#host.note(frame.text);
+        else this.#lastNoteDropped = frame.text;
+        return;
+      case 'clock':
+        this.#used.readings += frame.readings.length;
+        if (this.#used.readings <= MAX_CLOCK_READINGS) this.#host.clock(frame.readings);
+        return;
+      case 'end': {
+        // A script can pass the bound and end between two looks.
+        const { pid } = this.#sealed;
+        this.#finish(pid && peakBytes(pid) > MAX_MEMORY_BYTES ? OUT_OF_MEMORY : frame.end);
+        return;
+      }
+      default:
+        this.#finish(broke('sent a message that Whelk does not understand'));
+    }
+  }
+
+  #call(call: ScriptCall): void {
+    if (this.#used.out >= MAX_CALLS_AT_ONCE || this.#used.unread > MAX_UNREAD_ANSWERS) {
+      this.#finish(broke('made more calls without waiting for its answers'));
+      return;
+    }
+    const step = ++this.#used.steps;
+    this.#used.out++;
+    this.#host.call(call).then(
+      (outcome) => this.#answer(step, outcome),
+      (error) => this.#answer(step, { status: 'failed', message: messageOf(error) }),
+    );
+  }
+
+  #answer(step: number, outcome: Outcome): void {
+    this.#used.out--;
+    if (this.#end) {
+      if (this.#used.out === 0) this.#settle(this.#end);
+      return;
+    }
+    this.#used.unread++;
+    // The tick runs after all pending microtasks, so answers that resolve together share one write.
+    if (this.#answers.push(answerFrame(step, outcome)) === 1) process.nextTick(this.#flush);
+  }
+
+  readonly #flush = (): void => {
+    const answers = this.#answers;
+    this.#answers = [];
+    if (this.#end) return;
+    const count = answers.length;
+    this.#sealed.input.write(answers.join(''), () => {
+      this.#used.unread -= count;
+    });
+  };
+
+  #finish(end: ScriptEnd): void {
+    if (this.#end) return;
+    this.#end = end;
+    clearTimeout(this.#memoryTimer);
+    this.#sealed.kill();
+    if (this.#linesDropped > 0) this.#host.log(`${counted(this.#linesDropped, 'more line')} logged and not kept`);
+    if (this.#lastNoteDropped !== undefined) this.#host.note(this.#lastNoteDropped);
+    // After a throw the calls still out are waited for, so that the record says what took effect.
+    if (this.#used.out === 0 || (end.kind !== 'threw' && end.kind !== 'returned')) this.#settle(end);
+  }
+
+  #settle(end: ScriptEnd): void {
+    this.#signal.removeEventListener('abort', this.#abort);
+    this.#resolve(end);
+  }
+}
