@@ -1,0 +1,146 @@
+import { setMaxListeners } from 'node:events';
+import * as http from 'node:http';
+import * as https from 'node:https';
+import { codeOf, messageOf, Problem } from '../../protocol/problem.ts';
+import { counted } from '../../protocol/text.ts';
+import { guardedLookup, isListed } from './address.ts';
+import { readBody } from './body.ts';
+import { createPace, type Pace } from './pace.ts';
+
+const MAX_RETRIES = 3;
+const MAX_REST_MS = 60_000;
+const IDLE_SOCKET_MS = 5000;
+const MAX_HEADER_BYTES = 64 * 1024;
+const REDIRECTS = new Set([301, 302, 303, 307, 308]);
+const BUSY = new Set([429, 503]);
+
+const HEADERS = {
+  'user-agent': 'Mozilla/5.0 (compatible; Whelk)',
+  accept: 'text/html,application/xhtml+xml,application/json;q=0.9,*/*;q=0.8',
+  'accept-encoding': 'gzip, deflate, br, zstd',
+};
+
+const CAUSES: Readonly<Record<string, string>> = {
+  ENOTFOUND: 'there is no host of that name',
+  EAI_AGAIN: 'its name could not be looked up. Is this computer online?',
+  ECONNREFUSED: 'nothing is listening there',
+  ECONNRESET: 'the server closed the connection before the page was complete',
+  ENETUNREACH: 'the network cannot be reached. Is this computer online?',
+};
+
+export interface Reply {
+  status: number;
+  contentType: string;
+  body: Buffer;
+  /** Set for a redirect. */
+  location?: string;
+  /** How long a busy server asked to be left alone. */
+  restMs?: number;
+  note?: string;
+}
+
+/** Asks for one address, in its turn, with no cookie and no credential. It follows no redirect. */
+export interface Client {
+  get(url: URL, timeoutMs: number, signal: AbortSignal): Promise<Reply>;
+  close(): void;
+}
+
+/** `Retry-After` is a number of seconds or a date. The date is by the server's clock, which may differ from ours. */
+export function restAsked(headers: http.IncomingHttpHeaders): number | undefined {
+  const value = headers['retry-after'] ?? '';
+  if (/^\d+(\.\d+)?$/.test(value)) return Number(value) * 1000;
+  const ms = Date.parse(value) - (Date.parse(headers.date ?? '') || Date.now());
+  return Number.isNaN(ms) ? undefined : Math.max(0, ms);
+}
+
+function send(url: URL, options: http.RequestOptions): Promise<http.IncomingMessage> {
+  return new Promise((resolve, reject) => {
+    let answered = false;
+    const request = (url.protocol === 'https:' ? https : http).get(url, options, (response) => {
+      answered = true;
+      resolve(response);
+    });
+    request.on('upgrade', (_response, socket) => {
+      socket.destroy();
+      reject(new Error('the server answered with another protocol'));
+    });
+    request.on('error', (error) => {
+      // A kept connection may have been closed by the server just as it was used again.
+      if (!answered && request.reusedSocket && codeOf(error) === 'ECONNRESET') resolve(send(url, options));
+      else reject(error);
+    });
+  });
+}
+
+async function receive(url: URL, response: http.IncomingMessage): Promise<Reply> {
+  const { statusCode: status = 0, headers } = response;
+  const contentType = headers['content-type'] ?? '';
+  if (REDIRECTS.has(status) && headers.location !== undefined) {
+    if (response.complete) response.resume();
+    else response.destroy();
+    // Node reads a header as Latin-1, and servers write an unescaped address in UTF-8.
+    return { status, contentType, body: Buffer.of(), location: Buffer.from(headers.location, 'latin1').toString() };
+  }
+  const body = await readBody(url, response);
+  return { status, contentType, body, restMs: BUSY.has(status) ? restAsked(headers) : undefined };
+}
+
+function makeAgents(allowHosts: readonly string[]) {
+  const options = { keepAlive: true, timeout: IDLE_SOCKET_MS };
+  return { allowHosts, plain: new http.Agent(options), secure: new https.Agent(options) };
+}
+
+export function openClient(allowHosts: () => readonly string[]): Client {
+  const paces = new Map<string, Pace>();
+  let agents = makeAgents(allowHosts());
+
+  async function once(url: URL, timeoutMs: number, stop: AbortSignal): Promise<Reply> {
+    // A kept connection was judged under the settings of its time.
+    if (agents.allowHosts !== allowHosts()) agents = makeAgents(allowHosts());
+    const lookup = guardedLookup(url, agents.allowHosts);
+    const agent = url.protocol === 'https:' ? agents.secure : agents.plain;
+    const late = new AbortController();
+    const timer = setTimeout(() => late.abort(), timeoutMs);
+    try {
+      const signal = AbortSignal.any([stop, late.signal]);
+      const options = { agent, lookup, signal, headers: HEADERS, maxHeaderSize: MAX_HEADER_BYTES };
+      return await receive(url, await send(url, options));
+    } catch (error) {
+      stop.throwIfAborted();
+      if (error instanceof Problem) throw error;
+      if (late.signal.aborted) throw new Problem(`${url.href} timed out after ${timeoutMs / 1000} s.`);
+      const cause = CAUSES[codeOf(error) ?? ''] ?? (messageOf(error).trim() || String(codeOf(error)));
+      throw new Problem(`${url.href} could not be fetched: ${cause}${cause.endsWith('?') ? '' : '.'}`);
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  async function inTurn(url: URL, timeoutMs: number, signal: AbortSignal): Promise<Reply> {
+    if (!paces.has(url.host)) for (const [host, pace] of paces) if (pace.isIdle()) paces.delete(host);
+    const pace = paces.getOrInsertComputed(url.host, createPace);
+    return pace.turn(!isListed(allowHosts(), url), signal, async () => {
+      const reply = await once(url, timeoutMs, signal);
+      if (reply.restMs !== undefined && reply.restMs <= MAX_REST_MS) pace.rest(reply.restMs);
+      return reply;
+    });
+  }
+
+  return {
+    async get(url, timeoutMs, signal) {
+      // Every call of a run waits on the same signal.
+      setMaxListeners(0, signal);
+      for (let retries = 0; ; retries++) {
+        const reply = await inTurn(url, timeoutMs, signal);
+        if (reply.restMs === undefined) return reply;
+        if (reply.restMs <= MAX_REST_MS && retries < MAX_RETRIES) continue;
+        const wait = counted(Math.ceil(reply.restMs / 1000), 'second');
+        return { ...reply, note: `The server is busy, and asks for a wait of ${wait}. Try again later.` };
+      }
+    },
+    close() {
+      agents.plain.destroy();
+      agents.secure.destroy();
+    },
+  };
+}

@@ -1,0 +1,62 @@
+import { createContext, Script } from 'node:vm';
+import { codeOf, Problem } from '../../protocol/problem.ts';
+import { counted } from '../../protocol/text.ts';
+import { decodeBody } from './charset.ts';
+import type { Reply } from './client.ts';
+import { readHtml, selectInXml } from './html.ts';
+import { parseJson } from './json.ts';
+import type { Content, Selection } from './page.ts';
+
+const MAX_PARSE_SECONDS = 10;
+const SNIFFED_BYTES = 512;
+
+type Kind = 'html' | 'json' | 'xml' | 'text' | 'other';
+
+function kindOf(mime: string, body: Buffer): Kind {
+  if (mime.includes('html')) return 'html';
+  if (/[/+]json$/.test(mime)) return 'json';
+  if (/[/+]xml$/.test(mime)) return 'xml';
+  if (/^text\/|javascript|ndjson|yaml|csv/.test(mime)) return 'text';
+  if (mime !== '' && mime !== 'application/octet-stream') return 'other';
+  const head = body.toString('utf8', 0, SNIFFED_BYTES).trimStart();
+  if (head.includes('\0') || head.startsWith('%PDF')) return 'other';
+  return head.startsWith('<') ? 'html' : 'text';
+}
+
+/** Ends `work` at the limit, though it never yields: some markup, and some selectors, take quadratic time or worse. */
+function createTimeLimit(): <Value>(work: () => Value) => Value {
+  const [script, context] = [new Script('work()'), createContext({})];
+  return (work) => {
+    context.work = work;
+    try {
+      return script.runInContext(context, { timeout: MAX_PARSE_SECONDS * 1000 });
+    } finally {
+      context.work = undefined;
+    }
+  };
+}
+const withinTimeLimit = createTimeLimit();
+
+function read({ body, contentType }: Pick<Reply, 'body' | 'contentType'>, url: URL, selection: Selection): Content {
+  const mime = contentType.replace(/;.*/s, '').trim().toLowerCase();
+  const kind = kindOf(mime, body);
+  const text = kind === 'other' ? '' : decodeBody(body, contentType, kind === 'html' || kind === 'xml');
+  if (kind === 'html') return readHtml(text, url, selection);
+
+  const content: Content = { title: '', text, links: [], tables: [], jsonLd: [], microdata: [], meta: {} };
+  if (selection.select) content.matches = kind === 'xml' ? selectInXml(text, url, selection) : [];
+  if (kind === 'json' || (kind === 'text' && /^\s*[[{]/.test(text))) content.json = parseJson(text);
+  if (kind === 'json' && content.json === undefined) content.note = 'The reply claims to be JSON, but is not.';
+  if (kind === 'other') content.note = `The reply is not text: ${counted(body.length, 'byte')} of ${mime || 'data'}.`;
+  return content;
+}
+
+export function readContent(reply: Pick<Reply, 'body' | 'contentType'>, url: URL, selection: Selection): Content {
+  try {
+    return withinTimeLimit(() => read(reply, url, selection));
+  } catch (error) {
+    if (error instanceof RangeError) throw new Problem(`${url.href} is nested too deeply to be read.`);
+    if (codeOf(error) !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
+    throw new Problem(`Reading ${url.href} took longer than the limit of ${MAX_PARSE_SECONDS} s.`);
+  }
+}
