@@ -4,4 +4,5 @@ import type { OpenToolkit } from './toolkit.ts';
 export const TOOLKITS: readonly (() => Promise<{ open: OpenToolkit }>)[] = [
   // Each line is `() => import('./<area>/index.ts'),`
   () => import('./catalogue/index.ts'),
+  () => import('./web/index.ts'),
 ];

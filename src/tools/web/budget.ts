@@ -12,6 +12,8 @@ export function createBudget(url: URL): Spend {
     // An empty text still takes its quotes and comma.
     left -= text.length + 3;
     if (left >= 0) return text;
-    throw new Problem(`${url.href} gives more than the limit of ${figure(MAX_ANSWER_CHARS)} characters for one answer.`);
+    throw new Problem(
+      `${url.href} gives more than the limit of ${figure(MAX_ANSWER_CHARS)} characters for one answer.`,
+    );
   };
 }

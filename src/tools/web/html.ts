@@ -12,7 +12,8 @@ import { isWeb, MAX_URL_CHARS } from './url.ts';
 
 const SHELL_TEXT_CHARS = 200;
 const NEEDS_JAVASCRIPT = 'This page is empty without JavaScript, which WebFetch does not run.';
-const ASKS_FOR_JAVASCRIPT = /^\W*(loading|please wait)\b|\b(enable|turn on|needs?|requires?) javascript|javascript (is|must)/i;
+const ASKS_FOR_JAVASCRIPT =
+  /^\W*(loading|please wait)\b|\b(enable|turn on|needs?|requires?) javascript|javascript (is|must)/i;
 
 function matchesIn(document: Document, { select = '', attribute }: Selection, spend: Spend, xmlMode = false): string[] {
   let query: (node: AnyNode) => boolean;

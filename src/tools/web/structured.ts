@@ -5,7 +5,15 @@ import { rawText, textOf, walk } from './tree.ts';
 
 /** Where microdata finds an element's value, if not in `content` or in its text. */
 const VALUE_ATTRIBUTE: ReadonlyMap<string, string> = new Map(
-  Object.entries({ a: 'href', link: 'href', area: 'href', img: 'src', data: 'value', meter: 'value', time: 'datetime' }),
+  Object.entries({
+    a: 'href',
+    link: 'href',
+    area: 'href',
+    img: 'src',
+    data: 'value',
+    meter: 'value',
+    time: 'datetime',
+  }),
 );
 
 /** The items of one `<script>`. Shops often leave raw line breaks in strings, or wrap the whole in a comment. */

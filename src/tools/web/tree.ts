@@ -22,7 +22,8 @@ export function parseHtml(html: string, url: URL): Document {
   const treeAdapter: typeof adapter = {
     ...adapter,
     onItemPush() {
-      if (++depth > MAX_DEPTH) throw new Problem(`${url.href} nests deeper than the limit of ${figure(MAX_DEPTH)} elements.`);
+      if (++depth > MAX_DEPTH)
+        throw new Problem(`${url.href} nests deeper than the limit of ${figure(MAX_DEPTH)} elements.`);
     },
     onItemPop() {
       depth--;

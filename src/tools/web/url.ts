@@ -12,7 +12,9 @@ export function parseUrl(text: string, from?: URL): URL {
   const quoted = (): string => JSON.stringify(shorten(text, QUOTED_CHARS));
   const subject = (name: string): string => (from ? `${from.href} redirects to ${name}, which` : name);
   if (!url || !isWeb(url)) {
-    throw new Problem(`${subject(quoted())} is not a web address. WebFetch takes one that starts with https:// or http://.`);
+    throw new Problem(
+      `${subject(quoted())} is not a web address. WebFetch takes one that starts with https:// or http://.`,
+    );
   }
   if (url.username || url.password) {
     throw new Problem(`${subject(`An address on ${url.host}`)} holds a user name or password. WebFetch sends none.`);
@@ -26,5 +28,7 @@ export function parseUrl(text: string, from?: URL): URL {
 /** A redirect within one origin, or up to HTTPS on the usual ports, reaches nobody who was not already allowed. */
 export function staysOnSite(from: URL, to: URL): boolean {
   if (from.origin === to.origin) return true;
-  return from.protocol === 'http:' && to.protocol === 'https:' && from.hostname === to.hostname && !from.port && !to.port;
+  return (
+    from.protocol === 'http:' && to.protocol === 'https:' && from.hostname === to.hostname && !from.port && !to.port
+  );
 }
