@@ -5,4 +5,6 @@ export const TOOLKITS: readonly (() => Promise<{ open: OpenToolkit }>)[] = [
   // Each line is `() => import('./<area>/index.ts'),`
   () => import('./catalogue/index.ts'),
   () => import('./web/index.ts'),
+  // Last, so that no server is started for a name that Whelk has itself.
+  () => import('./mcp/index.ts'),
 ];

@@ -56,7 +56,7 @@ function write(schema: unknown, walk: Walk): Written {
 }
 
 /** Only references into the schema itself are followed. Nothing is fetched. */
-function follow(reference: string, root: JsonSchema): unknown {
+export function follow(reference: string, root: JsonSchema): unknown {
   if (reference !== '#' && !reference.startsWith('#/')) return undefined;
   let found: unknown = root;
   for (const step of reference.split('/').slice(1)) {
