@@ -1,5 +1,7 @@
 import type { Place } from '../protocol/effect.ts';
 
+export const READ_BYTES: number = 20 * 1024 * 1024;
+
 export interface Entry {
   /** Absolute. */
   path: string;
@@ -25,7 +27,9 @@ export interface Files {
   readonly folders: readonly string[];
   /** The path for an effect. It need not exist. Refuses a link and a path through one. */
   place(path: string): Place;
-  /** The same with `under` filled in, if it is a folder. */
+  /** The same for a path that a call would change. Fails outside the work folders, but leaves a protected path to the gate. */
+  placeToChange(path: string): Place;
+  /** Like `place`, with `under` filled in, if it is a folder. */
   tree(path: string): Place;
   /** The path as answers and questions give it: relative where it is in the first work folder. */
   show(path: string): string;

@@ -1,0 +1,88 @@
+import { closeSync, linkSync, openSync, renameSync, unlinkSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { codeOf } from '../protocol/problem.ts';
+import { copyWhole, erase } from './copy.ts';
+import { raw } from './escaped.ts';
+import { exists, folded, isSameFile, look, syncFolder } from './look.ts';
+
+/** What a disk without hard links answers, or Linux for a file of another user's. */
+const NO_LINKS = new Set(['EPERM', 'ENOTSUP', 'EOPNOTSUPP', 'ENOSYS', 'EMLINK', 'EISDIR']);
+
+export const cannotLink = (error: unknown): boolean => NO_LINKS.has(codeOf(error) ?? '');
+
+/** Temporary names follow from a change's id, so that whoever comes after a crash finds them. */
+export const arriving = (path: string, id: string): string => join(dirname(path), `.whelk-${id}.in`);
+const leaving = (path: string, id: string): string => join(dirname(path), `.whelk-${id}.out`);
+
+export const isTemporary = (name: string): boolean => /^\.whelk-[0-9a-f]{16}(-before|-after)?\.(in|out)$/.test(name);
+
+function renameOverClaim(from: string, to: string): void {
+  closeSync(openSync(raw(to), 'wx'));
+  try {
+    renameSync(raw(from), raw(to));
+  } catch (error) {
+    unlinkSync(raw(to));
+    throw error;
+  }
+}
+
+/** Renames within one disk. `rename` overwrites silently, so a file claims its new name with a link, which does not. */
+export function renameToFree(from: string, to: string): void {
+  const stats = look(from);
+  const respelt = folded(from) === folded(to) && stats?.nlink === 1n && isSameFile(stats, look(to));
+  // A folder can only ever replace an empty one.
+  if (respelt || !stats?.isFile()) {
+    renameSync(raw(from), raw(to));
+    return;
+  }
+  try {
+    linkSync(raw(from), raw(to));
+  } catch (error) {
+    if (!cannotLink(error)) throw error;
+    renameOverClaim(from, to);
+    return;
+  }
+  try {
+    unlinkSync(raw(from));
+  } catch (error) {
+    if (codeOf(error) !== 'ENOENT') unlinkSync(raw(to));
+    throw error;
+  }
+}
+
+/**
+ * Moves anything to a free name, on any disk. Across disks the original steps aside before the copy takes
+ * its name, so the temporary names alone tell `tidyCarry` how far it got.
+ */
+export async function carry(from: string, to: string, id: string): Promise<void> {
+  try {
+    return renameToFree(from, to);
+  } catch (error) {
+    if (codeOf(error) !== 'EXDEV') throw error;
+  }
+  await copyWhole(from, arriving(to, id), { verify: true });
+  syncFolder(dirname(to));
+  renameSync(raw(from), raw(leaving(from, id)));
+  syncFolder(dirname(from));
+  renameToFree(arriving(to, id), to);
+  syncFolder(dirname(to));
+  await erase(leaving(from, id));
+}
+
+/** After a `carry` that was cut off: leaves the thing at one end, and no temporary file at either. */
+export async function tidyCarry(from: string, to: string, id: string): Promise<void> {
+  const [original, copy] = [leaving(from, id), arriving(to, id)];
+  if (look(original)) {
+    const arrived = look(to) && (!look(copy) || isSameFile(look(copy), look(to)));
+    if (arrived || isSameFile(look(original), look(from))) await erase(original);
+    else renameToFree(original, from);
+  }
+  if (look(copy)) await erase(copy);
+}
+
+/** Whether a crash left one file under both names. Two spellings of one name do not count. */
+export function isHalfLinked(one: string, other: string): boolean {
+  const stats = look(one);
+  if (!stats?.isFile() || stats.nlink < 2n || !isSameFile(stats, look(other))) return false;
+  return exists(one, other) && exists(other, one);
+}

@@ -1,0 +1,55 @@
+import { join } from 'node:path';
+import type { Change } from '../protocol/change.ts';
+import type { State } from './state.ts';
+
+interface Kept {
+  chat: string;
+  /** Names the step's kept copies and temporary files. */
+  id: string;
+}
+
+/**
+ * What is at one path went from one state to another. Whichever side is not in place is kept at `keptPath`,
+ * unless it is nothing, a link or a bare folder, which its state describes in full. A change set names a path
+ * once, a new folder before what is in it, and a removed one after.
+ */
+export interface PathChange extends Kept {
+  kind: 'file.change';
+  path: string;
+  before: State;
+  after: State;
+}
+
+/** Something got another path. Nothing is kept, but for what a forced move replaces at a side's end. */
+export interface MoveChange extends Kept {
+  kind: 'file.move';
+  from: string;
+  to: string;
+  state: State;
+}
+
+export type FileChange = PathChange | MoveChange;
+export type Side = 'before' | 'after';
+
+export function isFileChange(change: Change): change is FileChange {
+  return change.kind === 'file.change' || change.kind === 'file.move';
+}
+
+export const pathsOf = (change: FileChange): string[] =>
+  change.kind === 'file.move' ? [change.from, change.to] : [change.path];
+
+const newChangeId = (): string => crypto.randomUUID().slice(-17).replace('-', '');
+
+export function pathChange(chat: string, path: string, before: State, after: State): PathChange {
+  return { kind: 'file.change', chat, id: newChangeId(), path, before, after };
+}
+
+export function moveChange(chat: string, from: string, to: string, state: State): MoveChange {
+  return { kind: 'file.move', chat, id: newChangeId(), from, to, state };
+}
+
+export const keptFolder = (home: string, chat: string): string => join(home, 'kept', chat);
+
+export function keptPath(home: string, { chat, id }: Kept, side: Side): string {
+  return join(keptFolder(home, chat), `${id}.${side}`);
+}

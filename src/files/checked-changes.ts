@@ -1,0 +1,104 @@
+import { hash } from 'node:crypto';
+import { join } from 'node:path';
+import { Problem } from '../protocol/problem.ts';
+import { counted, figure } from '../protocol/text.ts';
+import type { Checks } from './checks.ts';
+import type { Files } from './files.ts';
+import { foldersAbove, type Ground, isWithin, shownFrom } from './paths.ts';
+import type { Volume } from './volume.ts';
+import { type Found, walk } from './walk.ts';
+
+/** An append writes the whole file anew, so that it is atomic. */
+const APPEND_TO_BYTES = 200 * 1024 * 1024;
+
+type Changing = Pick<Files, 'write' | 'move' | 'copy' | 'remove' | 'makeDir'>;
+
+export function changingOn(ground: Ground, volume: Volume, checks: Checks): Changing {
+  const show = (path: string): string => shownFrom(ground.folders[0] ?? '', path);
+  const contents = (path: string): Found[] => (checks.existing(path).type === 'folder' ? [...walk(volume, path)] : []);
+
+  function checkFileName(given: string): void {
+    if (given.endsWith('/')) throw new Problem(`${given} names a folder. Give the file's own name too.`);
+  }
+
+  function checkHoldsNoWorkFolder(path: string): void {
+    const held = ground.folders.find((folder) => isWithin(path, folder));
+    if (held) throw new Problem(`The work folder ${held} must stay where it is. Take what is in it instead.`);
+  }
+
+  async function oldContent(path: string, bytes: Uint8Array, append: boolean): Promise<Buffer | undefined> {
+    const { size, mode } = checks.file(path);
+    if (!(mode & 0o222)) throw new Problem(`${show(path)} is read-only.`);
+    if (append && size > APPEND_TO_BYTES) {
+      throw new Problem(`${show(path)} is past ${figure(APPEND_TO_BYTES)} bytes, too big to add to. Start a new file.`);
+    }
+    return append || size === bytes.length ? volume.read(path, 0, size) : undefined;
+  }
+
+  return {
+    async write(given, bytes, { append = false, fresh = false } = {}) {
+      const path = checks.toChange(given);
+      checkFileName(given);
+      const exists = volume.look(path) !== undefined;
+      if (exists && fresh) throw new Problem(`${show(path)} already exists, and nothing is overwritten.`);
+      const old = exists ? await oldContent(path, bytes, append) : undefined;
+      checks.parent(path);
+      const whole = append && old ? Buffer.concat([old, bytes]) : bytes;
+      const sha256 = hash('sha256', whole);
+      if (!old?.equals(whole)) await volume.write(path, whole, sha256);
+      return { path: show(path), bytes: whole.length, sha256 };
+    },
+    async move(givenFrom, givenTo) {
+      const [from, to] = [checks.toChange(givenFrom), checks.toChange(givenTo)];
+      const { type } = checks.existing(from);
+      if (from === to) return { path: show(to) };
+      checkHoldsNoWorkFolder(from);
+      checks.destination(from, to, { moving: true });
+      if (type === 'file') checkFileName(givenTo);
+      checks.parent(from);
+      await volume.move(from, to);
+      return { path: show(to) };
+    },
+    async copy(givenFrom, givenTo) {
+      const [from, to] = [checks.toRead(givenFrom), checks.toChange(givenTo)];
+      const { type } = checks.existing(from);
+      checks.destination(from, to, { moving: false });
+      if (type === 'file') checkFileName(givenTo);
+      // A copy would give a second name's content a single name, which could then be read.
+      for (const found of contents(from)) if (found.type !== 'link') checks.existing(join(from, found.below));
+      await volume.copy(from, to);
+      return { path: show(to) };
+    },
+    async remove(given, { recursive = false } = {}) {
+      const path = checks.toChange(given);
+      const inside = contents(path);
+      if (inside.length > 0 && !recursive) {
+        throw new Problem(`${show(path)} holds ${counted(inside.length, 'thing')}. Pass recursive: true to delete it all.`);
+      }
+      // A work folder is emptied, and stays.
+      const targets = ground.folders.includes(path) ? volume.children(path).map(({ name }) => join(path, name)) : [path];
+      for (const target of targets) {
+        checkHoldsNoWorkFolder(target);
+        checks.parent(target);
+      }
+      const deleted = volume.look(path)?.type === 'file' ? 1 : inside.filter(({ type }) => type !== 'folder').length;
+      if (targets.length > 0) await volume.remove(targets.sort());
+      return { deleted };
+    },
+    async makeDir(given) {
+      const path = checks.toChange(given);
+      const missing: string[] = [];
+      for (const folder of [path, ...foldersAbove(path)]) {
+        const type = volume.look(folder)?.type;
+        if (type === 'folder') break;
+        if (type) throw new Problem(`${show(folder)} already exists, and is not a folder.`);
+        missing.unshift(folder);
+      }
+      if (missing[0]) {
+        checks.parent(missing[0]);
+        await volume.makeFolders(missing);
+      }
+      return { path: show(path) };
+    },
+  };
+}

@@ -1,0 +1,59 @@
+import type { Place } from '../protocol/effect.ts';
+import { changingOn } from './checked-changes.ts';
+import { readingOn } from './checked-reads.ts';
+import { checksOn, outsideProblem } from './checks.ts';
+import { explained } from './errors.ts';
+import type { Files } from './files.ts';
+import { absolute, type Ground, isInWork, locate, shownFrom } from './paths.ts';
+import type { Volume } from './volume.ts';
+import { walk } from './walk.ts';
+
+/** `Files` on a volume. Every check and every message is here or below, and so holds for disk and overlay alike. */
+export function checkedFiles(ground: Ground, volume: Volume): Files {
+  const show = (path: string): string => shownFrom(ground.folders[0] ?? '', absolute(ground, path));
+  const checks = checksOn(ground, volume);
+  const reading = readingOn(ground, volume, checks);
+  const changing = changingOn(ground, volume, checks);
+
+  function at<Result>(given: string, work: (path: string) => Result): Result {
+    try {
+      return work(locate(ground, volume, given));
+    } catch (error) {
+      throw explained(error, `look at ${show(given)}`);
+    }
+  }
+
+  function explaining<Rest extends unknown[], Result>(verb: string, work: (path: string, ...rest: Rest) => Promise<Result>) {
+    return (path: string, ...rest: Rest): Promise<Result> =>
+      work(path, ...rest).catch((error: unknown) => {
+        throw explained(error, `${verb} ${show(path)}`);
+      });
+  }
+
+  function tree(path: string): Place {
+    if (volume.look(path)?.type !== 'folder' || ground.guarded.whyNoAccess(path)) return { path };
+    return { path, under: Array.from(walk(volume, path), ({ below }) => below).sort() };
+  }
+
+  return {
+    folders: ground.folders,
+    show,
+    place: (given) => at(given, (path) => ({ path })),
+    tree: (given) => at(given, tree),
+    placeToChange: (given) =>
+      at(given, (path) => {
+        if (!isInWork(ground, path) && !ground.guarded.whyNoChange(path)) throw outsideProblem(ground, path);
+        return { path };
+      }),
+    stat: (given) => at(given, reading.entry),
+    version: (given) => at(given, (path) => volume.look(path)?.version ?? 'none'),
+    list: explaining('list', reading.list),
+    read: explaining('read', reading.read),
+    readPart: explaining('read', reading.readPart),
+    write: explaining('write', changing.write),
+    move: explaining('move', changing.move),
+    copy: explaining('copy', changing.copy),
+    remove: explaining('delete', changing.remove),
+    makeDir: explaining('make the folder', changing.makeDir),
+  };
+}

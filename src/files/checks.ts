@@ -1,0 +1,89 @@
+import { basename, dirname, join } from 'node:path';
+import { Problem } from '../protocol/problem.ts';
+import { folded } from './look.ts';
+import { type Ground, isInWork, isWithin, locate, shownFrom } from './paths.ts';
+import type { Thing, Volume } from './volume.ts';
+
+/** Each takes a path and throws the `Problem` that stands in a call's way. */
+export interface Checks {
+  /** Gives the absolute path of something that may be read. */
+  toRead(given: string): string;
+  /** Gives the absolute path of something that may be changed. */
+  toChange(given: string): string;
+  /** A folder, or a file with one name. */
+  existing(path: string): Thing;
+  file(path: string): Thing;
+  /** The folder that the path is in exists and may be changed. */
+  parent(path: string): void;
+  /** `to` is a free name for what is at `from`. */
+  destination(from: string, to: string, options: { moving: boolean }): void;
+}
+
+export function outsideProblem({ folders }: Ground, path: string): Problem {
+  const where = folders.length > 1 ? 'work folders' : 'work folder';
+  return new Problem(`${path} is outside the ${where} (${folders.join(', ')}), and Whelk changes files only there.`);
+}
+
+export function checksOn(ground: Ground, volume: Volume): Checks {
+  const show = (path: string): string => shownFrom(ground.folders[0] ?? '', path);
+
+  function missing(path: string): Problem {
+    const siblings = volume.look(dirname(path))?.type === 'folder' ? volume.children(dirname(path)) : [];
+    const wanted = folded(basename(path));
+    const [near] = siblings.flatMap(({ name }) => (folded(name) === wanted ? [name] : [])).sort();
+    const hint = near ? ` There is ${show(join(dirname(path), near))}: use the name exactly as LS gives it.` : '';
+    return new Problem(`${show(path)} does not exist.${hint}`);
+  }
+
+  function existing(path: string): Thing {
+    const thing = volume.look(path);
+    if (!thing) throw missing(path);
+    if (thing.type === 'other') throw new Problem(`${show(path)} is a pipe, socket or device, not a file.`);
+    if (thing.type === 'file' && thing.links > 1) {
+      throw new Problem(`${show(path)} has several hard links, so Whelk cannot tell where else it is. Use a copy of it.`);
+    }
+    return thing;
+  }
+
+  function parent(path: string): void {
+    const folder = dirname(path);
+    const type = volume.look(folder)?.type;
+    if (!type) throw new Problem(`The folder ${show(folder)} does not exist. Make it first, with MakeDir.`);
+    if (type !== 'folder') throw new Problem(`${show(folder)} is not a folder.`);
+    if (!volume.mayChange(folder)) throw new Problem(`The folder ${show(folder)} is read-only.`);
+  }
+
+  function allowed(path: string, why: string | undefined): string {
+    if (why) throw new Problem(`${show(path)} is protected: ${why}.`);
+    return path;
+  }
+
+  return {
+    existing,
+    parent,
+    toRead(given) {
+      const path = locate(ground, volume, given);
+      return allowed(path, ground.guarded.whyNoAccess(path));
+    },
+    toChange(given) {
+      const path = locate(ground, volume, given);
+      if (!isInWork(ground, path)) throw outsideProblem(ground, path);
+      return allowed(path, ground.guarded.whyNoChange(path));
+    },
+    file(path) {
+      const thing = existing(path);
+      if (thing.type === 'folder') throw new Problem(`${show(path)} is a folder, not a file.`);
+      return thing;
+    },
+    destination(from, to, { moving }) {
+      const there = volume.look(to);
+      const respelt = moving && folded(from) === folded(to) && there?.identity === volume.look(from)?.identity;
+      if (there && !respelt) {
+        const hint = there.type === 'folder' ? ` To put it in that folder, give ${show(join(to, basename(from)))}.` : '';
+        throw new Problem(`${show(to)} already exists, and nothing is overwritten.${hint}`);
+      }
+      if (isWithin(from, to)) throw new Problem(`${show(from)} cannot go inside itself.`);
+      parent(to);
+    },
+  };
+}

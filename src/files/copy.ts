@@ -1,0 +1,89 @@
+import {
+  type BigIntStats,
+  chmodSync,
+  closeSync,
+  constants,
+  copyFileSync,
+  fsync,
+  fsyncSync,
+  lstatSync,
+  lutimesSync,
+  mkdirSync,
+  openSync,
+  rmdirSync,
+  symlinkSync,
+  unlinkSync,
+} from 'node:fs';
+import { copyFile, unlink } from 'node:fs/promises';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { Problem } from '../protocol/problem.ts';
+import { raw } from './escaped.ts';
+import { childrenOf, look, modeOf, syncFolder } from './look.ts';
+import { pacer, SMALL_BYTES } from './pace.ts';
+import { digestOf, linkTarget, modifiedUs } from './state.ts';
+
+const COPY_FLAGS = constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE;
+
+export async function syncFile(descriptor: number, size: number): Promise<void> {
+  if (size <= SMALL_BYTES) fsyncSync(descriptor);
+  else await promisify(fsync)(descriptor);
+}
+
+export function setModified(path: string, microseconds: number): void {
+  // The added part keeps a float's rounding from landing in the microsecond before. As text, a time may precede 1970.
+  const seconds = String((microseconds + 0.25) / 1e6);
+  lutimesSync(raw(path), new Date(), seconds);
+}
+
+async function copyOneFile(from: string, to: string, stats: BigIntStats, verify: boolean): Promise<void> {
+  const size = Number(stats.size);
+  if (size <= SMALL_BYTES) copyFileSync(raw(from), raw(to), COPY_FLAGS);
+  else await copyFile(raw(from), raw(to), COPY_FLAGS);
+  setModified(to, modifiedUs(stats));
+  const descriptor = openSync(raw(to), modeOf(stats) & 0o200 ? 'r+' : 'r');
+  try {
+    await syncFile(descriptor, size);
+  } finally {
+    closeSync(descriptor);
+  }
+  if (verify && (await digestOf(from, size)) !== (await digestOf(to, size))) {
+    throw new Problem(`The copy of ${from} differs from it, so the original stays. Is another program writing to it?`);
+  }
+}
+
+/** Copies a file, a link or a whole folder to a free name, with modes and times, and syncs it. */
+export async function copyWhole(from: string, to: string, { verify }: { verify: boolean }): Promise<void> {
+  const pace = pacer();
+  async function copy(source: string, target: string): Promise<void> {
+    await pace();
+    const stats = lstatSync(raw(source), { bigint: true });
+    if (stats.isFile()) return copyOneFile(source, target, stats, verify);
+    if (stats.isSymbolicLink()) symlinkSync(raw(linkTarget(source)), raw(target));
+    else if (stats.isDirectory()) {
+      mkdirSync(raw(target), 0o700);
+      for (const { name } of childrenOf(source)) await copy(join(source, name), join(target, name));
+      syncFolder(target);
+      chmodSync(raw(target), modeOf(stats));
+    } else throw new Problem(`${source} is a pipe, socket or device, which cannot be copied.`);
+    setModified(target, modifiedUs(stats));
+  }
+  await copy(from, to);
+}
+
+/** Destroys something of Whelk's own, if it is there: a temporary file or a kept copy. */
+export async function erase(root: string): Promise<void> {
+  const pace = pacer();
+  async function eraseOne(path: string): Promise<void> {
+    const stats = look(path);
+    if (!stats) return;
+    if (stats.isDirectory()) {
+      if ((modeOf(stats) & 0o700) !== 0o700) chmodSync(raw(path), 0o700);
+      for (const { name } of childrenOf(path)) await eraseOne(join(path, name));
+      rmdirSync(raw(path));
+    } else if (stats.size <= SMALL_BYTES) unlinkSync(raw(path));
+    else await unlink(raw(path));
+    await pace();
+  }
+  await eraseOne(root);
+}

@@ -1,0 +1,143 @@
+import {
+  type BigIntStats,
+  closeSync,
+  fchmodSync,
+  fchownSync,
+  mkdirSync,
+  openSync,
+  renameSync,
+  writeFile,
+  writeFileSync,
+} from 'node:fs';
+import { promisify } from 'node:util';
+import type { ChangeLog } from '../protocol/change.ts';
+import { Problem } from '../protocol/problem.ts';
+import { arriving, carry, renameToFree } from './carry.ts';
+import { type FileChange, moveChange, pathChange } from './changes.ts';
+import { copyWhole, syncFile } from './copy.ts';
+import type { Reads } from './disk-reads.ts';
+import { raw } from './escaped.ts';
+import { READ_BYTES } from './files.ts';
+import { keepCopy, putAway } from './kept.ts';
+import { look, modeOf } from './look.ts';
+import { SMALL_BYTES } from './pace.ts';
+import { deepState, digestOf, type State, shallowState } from './state.ts';
+import { tidy } from './tidy.ts';
+import type { Volume } from './volume.ts';
+
+/** Writes and syncs a new file, with the mode and, where the system allows, the owner of the one it will replace. */
+async function writeNew(path: string, bytes: Uint8Array, like: BigIntStats | undefined): Promise<void> {
+  const descriptor = openSync(raw(path), 'wx', like ? 0o600 : 0o666);
+  try {
+    if (bytes.length <= SMALL_BYTES) writeFileSync(descriptor, bytes);
+    else await promisify(writeFile)(descriptor, bytes);
+    if (like) {
+      try {
+        fchownSync(descriptor, Number(like.uid), Number(like.gid));
+      } catch {
+        // Only root may give a file away. It then belongs to the person, as after any editor's save.
+      }
+      fchmodSync(descriptor, modeOf(like));
+    }
+    await syncFile(descriptor, bytes.length);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+async function withDigest(path: string, state: State): Promise<State> {
+  return state?.type === 'file' && state.size <= READ_BYTES ? { ...state, sha256: await digestOf(path, state.size) } : state;
+}
+
+function checkUntouched(path: string, seen: BigIntStats): void {
+  const now = look(path);
+  if (now?.ino !== seen.ino || now.mtimeNs !== seen.mtimeNs || now.size !== seen.size) {
+    throw new Problem(`Another program changed ${path} just now, so Whelk left it as it is. Read it again.`);
+  }
+}
+
+interface Recording {
+  home: string;
+  chat: string;
+  /** The bits that new files and folders lack here. */
+  umask(): number;
+}
+
+/** Each change is in the log, and synced, before the first thing is touched. What a failure leaves, `standing` tidies. */
+export function diskChanges({ home, chat, umask }: Recording, log: ChangeLog | undefined): Omit<Volume, keyof Reads> {
+  const steps: FileChange[] = [];
+
+  function keep(changes: FileChange[]): Promise<void> {
+    if (!log) throw new Error('These files were opened for reading only.');
+    for (const change of changes) steps.push(change);
+    return log.keep(...changes);
+  }
+
+  /** Some disks round times, or have one mode for all. Undo must expect what is really there. */
+  function correct<Change extends FileChange>(change: Change, real: Partial<Change>): void {
+    const corrected = { ...change, ...real };
+    if (JSON.stringify(corrected) === JSON.stringify(change)) return;
+    steps[steps.indexOf(change)] = corrected;
+    log?.amend([...steps]);
+  }
+
+  /** For work whose last act is the change. If it fails, whatever is at the path is not Whelk's doing. */
+  async function allOrNothing(change: FileChange, work: () => Promise<void>): Promise<void> {
+    try {
+      await work();
+    } catch (error) {
+      await tidy(home, change);
+      steps.splice(steps.indexOf(change), 1);
+      log?.amend([...steps]);
+      throw error;
+    }
+  }
+
+  return {
+    async write(path, bytes, sha256) {
+      const old = look(path);
+      const after = { type: 'file', mode: old ? modeOf(old) : 0o666 & ~umask(), size: bytes.length, sha256 } as const;
+      const change = pathChange(chat, path, await withDigest(path, shallowState(path, old)), after);
+      await keep([change]);
+      const temporary = arriving(path, change.id);
+      await allOrNothing(change, async () => {
+        await writeNew(temporary, bytes, old);
+        if (!old) return renameToFree(temporary, path);
+        await keepCopy(home, change, 'before', path);
+        checkUntouched(path, old);
+        renameSync(raw(temporary), raw(path));
+      });
+      const now = look(path);
+      if (now) correct(change, { after: { ...after, mode: modeOf(now) } });
+    },
+    async move(from, to) {
+      const change = moveChange(chat, from, to, shallowState(from));
+      await keep([change]);
+      await carry(from, to, change.id);
+      correct(change, { state: shallowState(to) ?? change.state });
+    },
+    async copy(from, to) {
+      const change = pathChange(chat, to, null, await deepState(from));
+      await keep([change]);
+      await allOrNothing(change, async () => {
+        await copyWhole(from, arriving(to, change.id), { verify: false });
+        renameToFree(arriving(to, change.id), to);
+      });
+      correct(change, { after: await deepState(to) });
+    },
+    async remove(paths) {
+      const changes = [];
+      for (const path of paths) changes.push(pathChange(chat, path, await deepState(path), null));
+      await keep(changes);
+      for (const change of changes) await putAway(home, change, 'before', change.path);
+    },
+    async makeFolders(paths) {
+      const changes = paths.map((path) => pathChange(chat, path, null, { type: 'folder', mode: 0o777 & ~umask() }));
+      await keep(changes);
+      for (const change of changes) {
+        mkdirSync(raw(change.path));
+        correct(change, { after: shallowState(change.path) });
+      }
+    },
+  };
+}

@@ -1,0 +1,51 @@
+import { accessSync, closeSync, constants, openSync, read, readSync } from 'node:fs';
+import { promisify } from 'node:util';
+import { raw } from './escaped.ts';
+import { childrenOf, look, modeOf, READ_FLAGS, typeOf } from './look.ts';
+import { SMALL_BYTES } from './pace.ts';
+import type { Volume } from './volume.ts';
+
+export type Reads = Pick<Volume, 'look' | 'children' | 'mayChange' | 'read'>;
+
+export const DISK_READS: Reads = {
+  children: childrenOf,
+  look(path) {
+    const stats = look(path);
+    if (!stats) return undefined;
+    const type = typeOf(stats);
+    const identity = `${stats.dev}:${stats.ino}`;
+    return {
+      type,
+      identity,
+      size: type === 'file' ? Number(stats.size) : 0,
+      modifiedMs: Number(stats.mtimeMs),
+      links: Number(stats.nlink),
+      mode: modeOf(stats),
+      version: type === 'folder' ? `folder:${identity}` : `${identity}:${stats.size}:${stats.mtimeNs}`,
+    };
+  },
+  mayChange(folder) {
+    try {
+      accessSync(raw(folder), constants.W_OK);
+      return true;
+    } catch {
+      return false;
+    }
+  },
+  async read(path, offset, length) {
+    const bytes = Buffer.allocUnsafe(length);
+    const descriptor = openSync(raw(path), READ_FLAGS);
+    try {
+      let filled = 0;
+      while (filled < length) {
+        const part = [descriptor, bytes, filled, length - filled, offset + filled] as const;
+        const got = length <= SMALL_BYTES ? readSync(...part) : (await promisify(read)(...part)).bytesRead;
+        if (got === 0) break;
+        filled += got;
+      }
+      return bytes.subarray(0, filled);
+    } finally {
+      closeSync(descriptor);
+    }
+  },
+};

@@ -1,0 +1,28 @@
+import type { ChangeLog } from '../protocol/change.ts';
+import type { Store } from '../store/store.ts';
+import { checkedFiles } from './checked.ts';
+import { diskChanges } from './disk-changes.ts';
+import { DISK_READS } from './disk-reads.ts';
+import type { Files } from './files.ts';
+import type { Ground } from './paths.ts';
+import { protectedPlaces } from './protected.ts';
+
+export interface Disk {
+  ground: Ground;
+  /** Cheap, and meant for one call. Without a log it only reads. */
+  files(changes?: ChangeLog): Files;
+}
+
+/** For one turn. `folders` are absolute, with their links resolved. What Undo needs is kept under the chat's name. */
+export function openDisk(
+  store: Pick<Store, 'home' | 'userHome' | 'env'>,
+  folders: readonly string[],
+  chat = 'unnamed',
+): Disk {
+  const ground = { folders, userHome: store.userHome, guarded: protectedPlaces(store) };
+  let mask: number | undefined;
+  const recording = { home: store.home, chat, umask: () => (mask ??= process.umask()) };
+  const filesWith = (log?: ChangeLog): Files => checkedFiles(ground, { ...DISK_READS, ...diskChanges(recording, log) });
+  const readOnly = filesWith();
+  return { ground, files: (changes) => (changes ? filesWith(changes) : readOnly) };
+}

@@ -1,0 +1,67 @@
+import { type BigIntStats, closeSync, constants, fsyncSync, lstatSync, openSync, readdirSync } from 'node:fs';
+import { basename, dirname } from 'node:path';
+import { codeOf } from '../protocol/problem.ts';
+import { fromEscaped, raw } from './escaped.ts';
+import type { Entry } from './files.ts';
+
+export type EntryType = Entry['type'];
+
+export interface Child {
+  name: string;
+  type: EntryType;
+}
+
+/** A link that took a file's place is not followed, and a pipe that did is not waited for. */
+export const READ_FLAGS: number = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
+
+export function typeOf(thing: Pick<BigIntStats, 'isFile' | 'isDirectory' | 'isSymbolicLink'>): EntryType {
+  if (thing.isFile()) return 'file';
+  if (thing.isDirectory()) return 'folder';
+  return thing.isSymbolicLink() ? 'link' : 'other';
+}
+
+export const modeOf = (stats: BigIntStats): number => Number(stats.mode) & 0o7777;
+
+/** What is at the path itself, if anything. */
+export function look(path: string): BigIntStats | undefined {
+  try {
+    return lstatSync(raw(path), { bigint: true, throwIfNoEntry: false });
+  } catch (error) {
+    if (codeOf(error) === 'ENOTDIR') return undefined;
+    throw error;
+  }
+}
+
+export function isSameFile(one: BigIntStats | undefined, other: BigIntStats | undefined): boolean {
+  return one !== undefined && other !== undefined && one.ino === other.ino && one.dev === other.dev;
+}
+
+export function childrenOf(folder: string): Child[] {
+  return readdirSync(raw(folder), { withFileTypes: true, encoding: 'buffer' }).map((entry) => ({
+    name: fromEscaped(entry.name),
+    type: typeOf(entry),
+  }));
+}
+
+/** Folded, because on some disks two spellings name one file. */
+export const folded = (path: string): string => path.normalize('NFC').toLowerCase();
+
+/** On a disk that ignores case, both ends of a respelling seem to exist. */
+export function exists(path: string, otherEnd: string): boolean {
+  const stats = look(path);
+  if (!stats || folded(path) !== folded(otherEnd) || !isSameFile(stats, look(otherEnd))) return stats !== undefined;
+  return childrenOf(dirname(path)).some(({ name }) => name === basename(path));
+}
+
+/** Makes a folder's list of names survive a power cut, where the system can. */
+export function syncFolder(folder: string): void {
+  let descriptor: number | undefined;
+  try {
+    descriptor = openSync(raw(folder), 'r');
+    fsyncSync(descriptor);
+  } catch (error) {
+    if (codeOf(error) === 'EIO' || codeOf(error) === 'ENOSPC') throw error;
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+}

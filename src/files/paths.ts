@@ -1,0 +1,83 @@
+import { realpathSync } from 'node:fs';
+import { dirname, join, parse, resolve, sep } from 'node:path';
+import { Problem } from '../protocol/problem.ts';
+import { shorten } from '../protocol/text.ts';
+import { fromEscaped, toEscaped } from './escaped.ts';
+import type { ProtectedPlaces } from './protected.ts';
+import type { Volume } from './volume.ts';
+
+const NAME_BYTES = 255;
+const PATH_CHARACTERS = 4000;
+
+/** What paths are read against. */
+export interface Ground {
+  folders: readonly string[];
+  userHome: string;
+  guarded: ProtectedPlaces;
+}
+
+const withSlash = (folder: string): string => (folder.endsWith(sep) ? folder : folder + sep);
+
+/** Whether the path is the folder, or below it. */
+export const isWithin = (folder: string, path: string): boolean => path === folder || path.startsWith(withSlash(folder));
+
+export const isInWork = ({ folders }: Ground, path: string): boolean => folders.some((folder) => isWithin(folder, path));
+
+/** Relative where it is in the folder. */
+export function shownFrom(folder: string, path: string): string {
+  if (!isWithin(folder, path)) return path;
+  const below = path.slice(withSlash(folder).length).replaceAll(sep, '/') || '.';
+  return /^~(\/|$)/.test(below) ? `./${below}` : below;
+}
+
+export function absolute({ folders, userHome }: Ground, given: string): string {
+  const path = /^~(\/|$)/.test(given) ? join(userHome, given.slice(1)) : resolve(folders[0] ?? '', given);
+  // Escaped bytes can spell a valid name, which must not get past the gate under a second spelling.
+  return path.isWellFormed() ? path : fromEscaped(toEscaped(path));
+}
+
+function checkSpelling(given: string): void {
+  if (given === '') throw new Problem('The path is empty. The work folder itself is ".".');
+  if (given.includes('\0')) throw new Problem('A path cannot hold a NUL character.');
+  if (given.length > PATH_CHARACTERS) throw new Problem(`The path ${shorten(given, 60)} is too long.`);
+}
+
+/** A link on the way to a work folder is the person's own doing, and so is followed. */
+function throughLink(ground: Ground, link: string, rest: string[]): string | undefined {
+  if (isInWork(ground, link)) return undefined;
+  try {
+    const real = realpathSync.native(link);
+    const path = join(real, ...rest);
+    return ground.folders.some((folder) => isWithin(real, folder) && isWithin(folder, path)) ? path : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The absolute path, with no link in it. */
+export function locate(ground: Ground, volume: Volume, given: string): string {
+  checkSpelling(given);
+  const path = absolute(ground, given);
+  const show = (one: string): string => shownFrom(ground.folders[0] ?? '', one);
+  const outermost = ground.folders.filter((folder) => isWithin(folder, path)).sort()[0];
+  let reached = outermost ?? parse(path).root;
+  const names = path.slice(reached.length).split(sep).filter(Boolean);
+  const long = names.find((name) => name.length * 3 > NAME_BYTES && toEscaped(name).length > NAME_BYTES);
+  if (long) throw new Problem(`The name ${shorten(long, 60)} is longer than ${NAME_BYTES} bytes.`);
+  for (const [at, name] of names.entries()) {
+    reached = withSlash(reached) + name;
+    const type = volume.look(reached)?.type;
+    if (type === 'folder') continue;
+    if (type !== 'link') break;
+    const real = throughLink(ground, reached, names.slice(at + 1));
+    if (real) return locate(ground, volume, real);
+    const where = reached === path ? 'is a symbolic link' : `goes through the symbolic link ${show(reached)}`;
+    throw new Problem(`${show(path)} ${where}, and Whelk follows none. Use the real path.`);
+  }
+  return path;
+}
+
+/** The folders above a path, the nearest first. */
+export function* foldersAbove(path: string): Generator<string> {
+  for (let below = path, above = dirname(path); above !== below; below = above, above = dirname(above)) yield above;
+}

@@ -1,0 +1,89 @@
+import { chmodSync, mkdirSync, renameSync, rmdirSync, symlinkSync, unlinkSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { codeOf } from '../protocol/problem.ts';
+import { arriving, carry, renameToFree } from './carry.ts';
+import { type FileChange, keptPath, type MoveChange, type PathChange, type Side } from './changes.ts';
+import { copyWhole, erase } from './copy.ts';
+import { raw } from './escaped.ts';
+import { keepCopy, putAway, tagOf } from './kept.ts';
+import { childrenOf, exists, look, syncFolder } from './look.ts';
+import { endsOf, otherSide } from './obstacles.ts';
+import { deepState, type State, shallowState } from './state.ts';
+
+/** Puts a kept file in place at one stroke. */
+async function bringFile(slot: string, change: PathChange, replace: boolean): Promise<void> {
+  const rename = replace ? (from: string, to: string) => renameSync(raw(from), raw(to)) : renameToFree;
+  try {
+    // A kept file with a second name is shared with other steps, so the person gets a copy.
+    if (look(slot)?.nlink === 1n) return rename(slot, change.path);
+  } catch (error) {
+    if (codeOf(error) !== 'EXDEV') throw error;
+  }
+  const temporary = arriving(change.path, change.id);
+  await copyWhole(slot, temporary, { verify: true });
+  rename(temporary, change.path);
+  syncFolder(dirname(change.path));
+  await erase(slot);
+}
+
+async function bring(home: string, change: PathChange, side: Side): Promise<void> {
+  const { path, [side]: wanted } = change;
+  if (!wanted) return;
+  mkdirSync(raw(dirname(path)), { recursive: true });
+  if (wanted.type === 'file') await bringFile(keptPath(home, change, side), change, false);
+  else if (wanted.type === 'tree') await carry(keptPath(home, change, side), path, tagOf(change, side));
+  else if (wanted.type === 'link') symlinkSync(raw(wanted.target), raw(path));
+  else {
+    // Made under another name, so that a crash cannot leave it with the wrong mode.
+    const temporary = arriving(path, change.id);
+    mkdirSync(raw(temporary));
+    chmodSync(raw(temporary), wanted.mode);
+    renameToFree(temporary, path);
+  }
+}
+
+async function present(path: string, wanted: State): Promise<State> {
+  const state = shallowState(path);
+  const isBare = state?.type !== 'folder' || wanted?.type === 'folder' || childrenOf(path).length === 0;
+  return isBare ? state : deepState(path);
+}
+
+async function turnPath(home: string, given: PathChange, side: Side, forced: boolean): Promise<PathChange> {
+  const { path, [side]: wanted } = given;
+  const leaving = otherSide(side);
+  // What a forced step finds becomes the other side, so going back restores it.
+  const change = forced ? { ...given, [leaving]: await present(path, wanted) } : given;
+  const found = look(path) ? change[leaving]?.type : undefined;
+  if (found === 'folder' && wanted?.type === 'folder') chmodSync(raw(path), wanted.mode);
+  else if (found === 'file' && wanted?.type === 'file') {
+    await keepCopy(home, change, leaving, path);
+    await bringFile(keptPath(home, change, side), change, true);
+  } else {
+    if (found === 'folder') rmdirSync(raw(path));
+    else if (found === 'link') unlinkSync(raw(path));
+    else if (found) await putAway(home, change, leaving, path);
+    await bring(home, change, side);
+  }
+  return change;
+}
+
+async function turnMove(home: string, change: MoveChange, side: Side, forced: boolean): Promise<MoveChange> {
+  const [source, target] = endsOf(change, side);
+  if (forced && exists(target, source)) await putAway(home, change, side, target);
+  if (forced) mkdirSync(raw(dirname(target)), { recursive: true });
+  await carry(source, target, change.id);
+  return { ...change, state: shallowState(target) };
+}
+
+/** Takes a step to a side. It has no obstacle, or one that the person has overridden. */
+export function turn(home: string, change: FileChange, side: Side, forced: boolean): Promise<FileChange> {
+  return change.kind === 'file.move' ? turnMove(home, change, side, forced) : turnPath(home, change, side, forced);
+}
+
+/** Once a move has left a name that it took by force, gives the name back to what had it. */
+export async function returnDisplaced(home: string, change: FileChange, side: Side): Promise<void> {
+  if (change.kind !== 'file.move') return;
+  const [left] = endsOf(change, side);
+  const slot = keptPath(home, change, otherSide(side));
+  if (look(slot) && !look(left)) await carry(slot, left, tagOf(change, otherSide(side)));
+}

@@ -1,0 +1,24 @@
+import { unlinkSync } from 'node:fs';
+import { arriving, isHalfLinked, tidyCarry } from './carry.ts';
+import { type FileChange, keptPath } from './changes.ts';
+import { erase } from './copy.ts';
+import { raw } from './escaped.ts';
+import { tagOf } from './kept.ts';
+import { endsOf } from './obstacles.ts';
+
+/** Where one file is under both names, `path` is the one that stays. */
+async function tidyBetween(path: string, other: string, tag: string): Promise<void> {
+  await tidyCarry(path, other, tag);
+  await tidyCarry(other, path, tag);
+  if (isHalfLinked(path, other)) unlinkSync(raw(other));
+}
+
+/** Clears away what a crash or a failure left half done. It is safe at any time, and can itself be cut off. */
+export async function tidy(home: string, change: FileChange): Promise<void> {
+  if (change.kind === 'file.move') await tidyBetween(change.from, change.to, change.id);
+  else await erase(arriving(change.path, change.id));
+  for (const side of ['before', 'after'] as const) {
+    const path = change.kind === 'file.move' ? endsOf(change, side)[1] : change.path;
+    await tidyBetween(path, keptPath(home, change, side), tagOf(change, side));
+  }
+}

@@ -1,0 +1,32 @@
+import type { Child, EntryType } from './look.ts';
+
+export interface Thing {
+  type: EntryType;
+  size: number;
+  modifiedMs: number;
+  /** How many names it has. */
+  links: number;
+  mode: number;
+  /** The same for two paths only if they name one thing. */
+  identity: string;
+  /** Changes whenever its content does. */
+  version: string;
+}
+
+/**
+ * Where files are: the disk, or an overlay on it. Paths are absolute. A volume checks nothing, since
+ * `checkedFiles` has; that is why both give the same answers and the same errors.
+ */
+export interface Volume {
+  look(path: string): Thing | undefined;
+  children(folder: string): Child[];
+  /** Whether the system lets names be added to and taken from the folder. */
+  mayChange(folder: string): boolean;
+  read(path: string, offset: number, length: number): Promise<Buffer>;
+  write(path: string, bytes: Uint8Array, sha256: string): Promise<void>;
+  move(from: string, to: string): Promise<void>;
+  copy(from: string, to: string): Promise<void>;
+  remove(paths: readonly string[]): Promise<void>;
+  /** Parents first. */
+  makeFolders(paths: readonly string[]): Promise<void>;
+}

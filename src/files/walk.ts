@@ -1,0 +1,35 @@
+import { join } from 'node:path';
+import { codeOf, Problem } from '../protocol/problem.ts';
+import { figure } from '../protocol/text.ts';
+import type { Child } from './look.ts';
+import type { Volume } from './volume.ts';
+
+const MOST_ENTRIES = 500_000;
+
+export interface Found extends Child {
+  /** Relative to the walk's root. */
+  below: string;
+}
+
+/** Everything below a folder, following no link. With `keep`, it passes over what that refuses or the system hides. */
+export function* walk(volume: Volume, root: string, keep?: (found: Found) => boolean): Generator<Found> {
+  const folders = [''];
+  let count = 0;
+  for (let folder = folders.pop(); folder !== undefined; folder = folders.pop()) {
+    let children: Child[] = [];
+    try {
+      children = volume.children(join(root, folder));
+    } catch (error) {
+      if (!keep || folder === '' || !['EACCES', 'EPERM', 'ENOENT'].includes(codeOf(error) ?? '')) throw error;
+    }
+    for (const child of children) {
+      const found = { ...child, below: folder ? `${folder}/${child.name}` : child.name };
+      if (keep && !keep(found)) continue;
+      if (++count > MOST_ENTRIES) {
+        throw new Problem(`${root} holds more than ${figure(MOST_ENTRIES)} things. Take a folder further down.`);
+      }
+      if (child.type === 'folder') folders.push(found.below);
+      yield found;
+    }
+  }
+}

@@ -1,0 +1,61 @@
+import * as z from 'zod';
+import { unifiedDiff } from '../../files/diff.ts';
+import type { Files } from '../../files/files.ts';
+import { type Decoded, decodeText } from '../../files/text.ts';
+import { Problem } from '../../protocol/problem.ts';
+import { figure } from '../../protocol/text.ts';
+import { defineTool } from '../tool.ts';
+import { nameOf } from './reading.ts';
+import { replaceText } from './replace.ts';
+import { encodeFor } from './text-file.ts';
+
+const Input = z.strictObject({
+  file_path: z.string(),
+  old_string: z.string().min(1),
+  new_string: z.string(),
+  replace_all: z.boolean().optional(),
+});
+
+async function edited(input: z.infer<typeof Input>, files: Files): Promise<{ old: Decoded; text: string; count: number }> {
+  const name = files.show(input.file_path);
+  const old = decodeText(await files.read(input.file_path));
+  if (!old) throw new Problem(`${name} is not text, so it cannot be edited.`);
+  const { text, count } = replaceText(old.text, input.old_string, input.new_string);
+  if (count === 0) throw new Problem(`old_string is not in ${name}. Read the file, and copy the text exactly.`);
+  if (count > 1 && !input.replace_all) {
+    throw new Problem(`old_string is in ${name} ${figure(count)} times. Give more of the text around it, or replace_all: true.`);
+  }
+  return { old, text, count };
+}
+
+export const edit = defineTool({
+  name: 'Edit',
+  label: 'Edited a file',
+  description: 'Replace plain text in a file. It must occur once, unless replace_all.',
+  input: Input,
+  answer: z.object({ path: z.string(), replaced: z.number(), sha256: z.string() }),
+  example: { file_path: 'notes.txt', old_string: 'draft', new_string: 'final' },
+  effect: ({ file_path }, { files }) => ({
+    kind: 'change-files',
+    summary: `Edit ${files.show(file_path)}`,
+    past: `Edited ${files.show(file_path)}`,
+    changes: [files.placeToChange(file_path)],
+    // Whether it matches tells what the file holds.
+    brings: { marks: ['private'], source: nameOf(files, file_path, 'file') },
+  }),
+  async run(input, { files }) {
+    const { old, text, count } = await edited(input, files);
+    const { path, sha256 } = await files.write(input.file_path, encodeFor(files.show(input.file_path), text, old));
+    return { path, replaced: count, sha256 };
+  },
+  async diff(input, { files }) {
+    try {
+      const { old, text } = await edited(input, files);
+      return await unifiedDiff(files.show(input.file_path), old.text, text);
+    } catch (error) {
+      // The call reports why it cannot be made. The person still sees what it asks for.
+      if (!(error instanceof Problem)) throw error;
+      return unifiedDiff(files.show(input.file_path), `${input.old_string}\n`, `${input.new_string}\n`);
+    }
+  },
+});

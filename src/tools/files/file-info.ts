@@ -1,0 +1,52 @@
+import { createHash } from 'node:crypto';
+import * as z from 'zod';
+import { Problem } from '../../protocol/problem.ts';
+import { type CallContext, defineTool } from '../tool.ts';
+import { takenAt } from './dates/taken-at.ts';
+import { mimeOf } from './mime.ts';
+import { readEffect } from './reading.ts';
+
+/** A camera's date is nearly always within this much of the start. */
+const HEAD_BYTES = 16 * 1024;
+const HASHED_AT_ONCE_BYTES = 4 * 1024 * 1024;
+
+async function digest(path: string, size: number, { files, signal }: CallContext): Promise<string> {
+  const sha256 = createHash('sha256');
+  for (let at = 0; at < size; at += HASHED_AT_ONCE_BYTES) {
+    if (signal.aborted) throw new Problem('Reading was stopped.');
+    sha256.update(await files.readPart(path, at, HASHED_AT_ONCE_BYTES));
+  }
+  return sha256.digest('hex');
+}
+
+export const fileInfo = defineTool({
+  name: 'FileInfo',
+  label: 'Looked at a file',
+  description: 'Facts about a file. takenAt is when a photo or video was taken, like "2008-05-30T15:56:01".',
+  input: z.strictObject({ file_path: z.string(), hash: z.boolean().optional() }),
+  answer: z.object({
+    path: z.string(),
+    size: z.number(),
+    modified: z.string(),
+    mime: z.string(),
+    takenAt: z.string().nullable(),
+    sha256: z.string().optional(),
+  }),
+  example: { file_path: 'IMG_0001.jpg' },
+  effect: ({ file_path }, { files }) => readEffect(files, file_path, `Look at ${files.show(file_path)}`),
+  async run({ file_path, hash }, context) {
+    const { files } = context;
+    const head = await files.readPart(file_path, 0, HEAD_BYTES);
+    const { size = head.length, modifiedMs = 0 } = files.stat(file_path) ?? {};
+    const mime = mimeOf(file_path, head);
+    const read = async (at: number, length: number): Promise<Buffer> =>
+      at + length <= head.length || size <= head.length
+        ? head.subarray(at, at + length)
+        : files.readPart(file_path, at, length);
+    return {
+      ...{ path: files.show(file_path), size, modified: new Date(modifiedMs).toISOString(), mime },
+      takenAt: await takenAt(mime, { size, read }),
+      ...(hash ? { sha256: await digest(file_path, size, context) } : {}),
+    };
+  },
+});

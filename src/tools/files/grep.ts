@@ -1,0 +1,96 @@
+import { dirname } from 'node:path';
+import * as z from 'zod';
+import { type Entry, type Files, READ_BYTES } from '../../files/files.ts';
+import { pacer } from '../../files/pace.ts';
+import { decodeText } from '../../files/text.ts';
+import { messageOf, Problem } from '../../protocol/problem.ts';
+import { figure } from '../../protocol/text.ts';
+import { type CallContext, defineTool, type Tool } from '../tool.ts';
+import { filterByGlob, Glob } from './glob.ts';
+import type { Matcher } from './matcher.ts';
+import { nameOf, readEffect } from './reading.ts';
+
+/** Of the whole answer. */
+const DIRECT_CHARACTERS = 100_000;
+const BATCH_LINES = 20_000;
+const SNIFFED_BYTES = 4096;
+
+const Line = z.object({ path: z.string(), line: z.number(), text: z.string() });
+type Line = z.infer<typeof Line>;
+
+function compile(pattern: string): RegExp {
+  const source = pattern.replace(/^\(\?i\)/, '');
+  const flags = source === pattern ? '' : 'i';
+  try {
+    return new RegExp(source, /\\[pP]\{|\\u\{/.test(source) ? `${flags}u` : flags);
+  } catch (error) {
+    throw new Problem(`${messageOf(error)}. To find such a character itself, put a backslash before it.`);
+  }
+}
+
+async function textOf(files: Files, { path, size }: Entry, named: boolean): Promise<string> {
+  try {
+    if (size > SNIFFED_BYTES && !decodeText(await files.readPart(path, 0, SNIFFED_BYTES))) return '';
+    if (size <= READ_BYTES) return decodeText(await files.read(path))?.text ?? '';
+  } catch (error) {
+    // In a folder, what Read would refuse is passed over.
+    if (named || !(error instanceof Problem)) throw error;
+    return '';
+  }
+  throw new Problem(`${files.show(path)} is past ${figure(READ_BYTES)} bytes, too big to search. Leave it out with a glob.`);
+}
+
+async function* batches(entries: Entry[], named: boolean, { files, signal }: CallContext): AsyncGenerator<Line[]> {
+  const pace = pacer();
+  let batch: Line[] = [];
+  for (const entry of entries) {
+    const path = files.show(entry.path);
+    const lines = (await textOf(files, entry, named)).split(/\r\n?|\n/);
+    if (lines.at(-1) === '') lines.pop();
+    for (const [at, text] of lines.entries()) {
+      if (batch.push({ path, line: at + 1, text }) < BATCH_LINES) continue;
+      yield batch;
+      batch = [];
+    }
+    await pace();
+    if (signal.aborted) throw new Problem('The search was stopped.');
+  }
+  if (batch.length > 0) yield batch;
+}
+
+export const grep = (matcher: Matcher): Tool =>
+  defineTool({
+    name: 'Grep',
+    label: 'Searched files',
+    description: 'Lines that match a regular expression, in a file or below a folder. Start with (?i) to ignore case.',
+    input: z.strictObject({ pattern: z.string(), path: z.string().optional(), glob: Glob.optional() }),
+    answer: z.array(Line),
+    example: { pattern: 'TODO', glob: '*.md' },
+    effect({ pattern, path }, { files }) {
+      const name = nameOf(files, path || '.', files.stat(path || '.')?.type === 'folder' ? 'folder' : 'file');
+      return readEffect(files, path || '.', `Search ${name} for ${pattern}`, name);
+    },
+    async run({ pattern, path, glob }, context) {
+      const { files, signal } = context;
+      const wanted = compile(pattern);
+      const place = files.place(path || '.').path;
+      const one = files.stat(place);
+      const named = one?.type === 'file';
+      const all = named ? [one] : (await files.list(place, { recursive: true })).filter(({ type }) => type === 'file');
+      const entries = await filterByGlob(all, { root: named ? dirname(place) : place, glob }, matcher, context);
+      const most = context.run === undefined ? DIRECT_CHARACTERS : READ_BYTES;
+      const found: Line[] = [];
+      let characters = 0;
+      for await (const batch of batches(entries, named, context)) {
+        const matching = new Set(await matcher.match(wanted, batch.map(({ text }) => text), signal));
+        for (const line of batch.filter((_, at) => matching.has(at))) {
+          found.push(line);
+          characters += JSON.stringify(line).length;
+        }
+        if (characters > most) {
+          throw new Problem(`The matches fill more than ${figure(most)} characters. Narrow the pattern, path or glob.`);
+        }
+      }
+      return found;
+    },
+  });

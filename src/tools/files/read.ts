@@ -1,0 +1,64 @@
+import * as z from 'zod';
+import { decodeText } from '../../files/text.ts';
+import { Problem } from '../../protocol/problem.ts';
+import { counted, figure } from '../../protocol/text.ts';
+import { defineTool } from '../tool.ts';
+import { mimeOf } from './mime.ts';
+import { readEffect } from './reading.ts';
+
+/** For a read that goes straight to a model. */
+const DIRECT_CHARACTERS = 100_000;
+/** In base64 this is 5 MB, the most that every provider takes. */
+const DIRECT_IMAGE_BYTES = 3_750_000;
+const VIEWABLE = new Set(['image/jpeg', 'image/png', 'image/gif', 'image/webp']);
+
+function linesOf(name: string, text: string, offset: number, limit: number): string {
+  const lines = text.match(/[^\r\n]*(?:\r\n?|\n)|[^\r\n]+/g) ?? [];
+  if (offset > Math.max(lines.length, 1) + 1) {
+    throw new Problem(`${name} has ${counted(lines.length, 'line')}, so there is no line ${figure(offset)}.`);
+  }
+  const start = Math.max(offset, 1) - 1;
+  return lines.slice(start, start + limit).join('');
+}
+
+function notText(name: string, mime: string): Problem {
+  const better = mime === 'application/pdf' ? 'ReadPdf' : mime.includes('spreadsheet') ? 'ReadTable' : 'FileInfo';
+  return new Problem(`${name} is not text (${mime}). Use ${better}, or Copy to duplicate it.`);
+}
+
+export const read = defineTool({
+  name: 'Read',
+  label: 'Read a file',
+  description: "A file's exact text. offset (from 1) and limit count lines. Called directly, it also shows images.",
+  input: z.strictObject({
+    file_path: z.string(),
+    offset: z.number().int().nonnegative().optional(),
+    limit: z.number().int().positive().optional(),
+  }),
+  answer: z.string(),
+  example: { file_path: 'notes.txt' },
+  effect: ({ file_path }, { files }) => readEffect(files, file_path, `Read ${files.show(file_path)}`),
+  async run({ file_path, offset, limit }, { files, run, show }) {
+    const bytes = await files.read(file_path);
+    const name = files.show(file_path);
+    const decoded = decodeText(bytes);
+    if (!decoded || bytes.toString('latin1', 0, 5) === '%PDF-') {
+      const mime = mimeOf(name, bytes);
+      if (run !== undefined || !VIEWABLE.has(mime)) throw notText(name, mime);
+      if (bytes.length > DIRECT_IMAGE_BYTES) {
+        throw new Problem(`${name} is past ${figure(DIRECT_IMAGE_BYTES)} bytes, too big to show. FileInfo gives its date.`);
+      }
+      show({ mime, base64: bytes.toString('base64') });
+      return `The image ${name} (${mime}, ${figure(bytes.length)} bytes).`;
+    }
+    const whole = offset === undefined && limit === undefined;
+    const text = whole ? decoded.text : linesOf(name, decoded.text, offset ?? 1, limit ?? Infinity);
+    if (run === undefined && text.length > DIRECT_CHARACTERS) {
+      throw new Problem(
+        `That is ${figure(text.length)} characters of ${name}, and a direct Read gives at most ${figure(DIRECT_CHARACTERS)}. ` +
+          'Ask for fewer lines with offset and limit, or read it in a script and return what matters.',
+      );
+    }
+    return text;
+  },
+});

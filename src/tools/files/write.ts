@@ -1,0 +1,43 @@
+import * as z from 'zod';
+import { unifiedDiff } from '../../files/diff.ts';
+import { toEscaped } from '../../files/escaped.ts';
+import { type Decoded, encodeText } from '../../files/text.ts';
+import { defineTool } from '../tool.ts';
+import { currentText, encodeFor } from './text-file.ts';
+
+/** A file keeps its encoding and its mark, unless the new text needs UTF-8. */
+function replacing(old: Decoded | undefined, content: string): Buffer {
+  if (!old) return toEscaped(content);
+  const bringsMark = content.startsWith('\ufeff') && !old.text.startsWith('\ufeff');
+  return encodeText(content, { encoding: old.encoding, marked: old.marked && !bringsMark }) ?? toEscaped(content);
+}
+
+export const write = defineTool({
+  name: 'Write',
+  label: 'Wrote a file',
+  description: 'Create, replace or append to a text file, in a folder that exists.',
+  input: z.strictObject({ file_path: z.string(), content: z.string(), append: z.boolean().optional() }),
+  answer: z.object({ path: z.string(), bytes: z.number(), sha256: z.string() }),
+  example: { file_path: 'notes.txt', content: 'Hello\n' },
+  effect({ file_path, append }, { files }) {
+    const name = files.show(file_path);
+    return {
+      kind: 'change-files',
+      summary: append ? `Add to ${name}` : `Write ${name}`,
+      past: append ? `Added to ${name}` : `Wrote ${name}`,
+      changes: [files.placeToChange(file_path)],
+      ...(append ? { repeats: true } : {}),
+    };
+  },
+  async run({ file_path, content, append = false }, { files }) {
+    const old = await currentText(files, file_path);
+    const bytes =
+      append && old ? encodeFor(files.show(file_path), content, { ...old, marked: false }) : replacing(old, content);
+    return files.write(file_path, bytes, { append });
+  },
+  async diff({ file_path, content, append }, { files }) {
+    const old = await currentText(files, file_path);
+    const before = old?.text ?? (files.stat(file_path) ? '(what the file holds now, which is not text)\n' : '');
+    return unifiedDiff(files.show(file_path), before, append ? before + content : content);
+  },
+});

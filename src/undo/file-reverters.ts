@@ -1,0 +1,54 @@
+import { type FileChange, pathsOf, type Side } from '../files/changes.ts';
+import { explained } from '../files/errors.ts';
+import { isAt, obstacleTo, refusal } from '../files/obstacles.ts';
+import { type ProtectedPlaces, protectedPlaces } from '../files/protected.ts';
+import { returnDisplaced, turn } from '../files/revert.ts';
+import { tidy } from '../files/tidy.ts';
+import type { Store } from '../store/store.ts';
+import type { Direction, Reverted, Reverter, Standing } from './reverter.ts';
+
+export const sideOf = (direction: Direction): Side => (direction === 'undo' ? 'before' : 'after');
+
+export function fileReverters(store: Pick<Store, 'home' | 'userHome' | 'env'>): Reverter<FileChange>[] {
+  const { home } = store;
+  let places: ProtectedPlaces | undefined;
+  const guarded = (): ProtectedPlaces => (places ??= protectedPlaces(store));
+
+  async function standing(change: FileChange): Promise<Standing> {
+    if (refusal(change, guarded())) return 'other';
+    await tidy(home, change);
+    if (await isAt(change, 'before')) return 'before';
+    return (await isAt(change, 'after')) ? 'after' : 'other';
+  }
+
+  async function revert(change: FileChange, side: Side, force: boolean): Promise<Reverted<FileChange>> {
+    const refused = refusal(change, guarded());
+    if (refused) return { done: false, conflict: `${refused.path} ${refused.why}.` };
+    await tidy(home, change);
+    let turned = change;
+    if (!(await isAt(change, side))) {
+      const obstacle = await obstacleTo(home, change, side);
+      if (obstacle && !(force && obstacle.forceable)) return { done: false, conflict: `${obstacle.path} ${obstacle.why}.` };
+      turned = await turn(home, change, side, obstacle !== undefined);
+    }
+    await returnDisplaced(home, turned, side);
+    return { done: true, change: turned };
+  }
+
+  const both: Omit<Reverter<FileChange>, 'kind'> = {
+    standing: (change) =>
+      standing(change).catch((error: unknown) => {
+        throw explained(error, `look at ${pathsOf(change)[0]}`);
+      }),
+    revert: (change, { direction, force }) =>
+      revert(change, sideOf(direction), force).catch(async (error: unknown) => {
+        // If this fails too, the next try starts with it.
+        await tidy(home, change).catch(() => {});
+        throw explained(error, `put back ${pathsOf(change)[0]}`);
+      }),
+  };
+  return [
+    { kind: 'file.change', ...both },
+    { kind: 'file.move', ...both },
+  ];
+}
