@@ -73,10 +73,14 @@ export function changingOn(ground: Ground, volume: Volume, checks: Checks): Chan
       const path = checks.toChange(given);
       const inside = contents(path);
       if (inside.length > 0 && !recursive) {
-        throw new Problem(`${show(path)} holds ${counted(inside.length, 'thing')}. Pass recursive: true to delete it all.`);
+        throw new Problem(
+          `${show(path)} holds ${counted(inside.length, 'thing')}. Pass recursive: true to delete it all.`,
+        );
       }
       // A work folder is emptied, and stays.
-      const targets = ground.folders.includes(path) ? volume.children(path).map(({ name }) => join(path, name)) : [path];
+      const targets = ground.folders.includes(path)
+        ? volume.children(path).map(({ name }) => join(path, name))
+        : [path];
       for (const target of targets) {
         checkHoldsNoWorkFolder(target);
         checks.parent(target);

@@ -23,7 +23,10 @@ export function checkedFiles(ground: Ground, volume: Volume): Files {
     }
   }
 
-  function explaining<Rest extends unknown[], Result>(verb: string, work: (path: string, ...rest: Rest) => Promise<Result>) {
+  function explaining<Rest extends unknown[], Result>(
+    verb: string,
+    work: (path: string, ...rest: Rest) => Promise<Result>,
+  ) {
     return (path: string, ...rest: Rest): Promise<Result> =>
       work(path, ...rest).catch((error: unknown) => {
         throw explained(error, `${verb} ${show(path)}`);

@@ -40,7 +40,9 @@ export function checksOn(ground: Ground, volume: Volume): Checks {
     if (!thing) throw missing(path);
     if (thing.type === 'other') throw new Problem(`${show(path)} is a pipe, socket or device, not a file.`);
     if (thing.type === 'file' && thing.links > 1) {
-      throw new Problem(`${show(path)} has several hard links, so Whelk cannot tell where else it is. Use a copy of it.`);
+      throw new Problem(
+        `${show(path)} has several hard links, so Whelk cannot tell where else it is. Use a copy of it.`,
+      );
     }
     return thing;
   }
@@ -79,7 +81,8 @@ export function checksOn(ground: Ground, volume: Volume): Checks {
       const there = volume.look(to);
       const respelt = moving && folded(from) === folded(to) && there?.identity === volume.look(from)?.identity;
       if (there && !respelt) {
-        const hint = there.type === 'folder' ? ` To put it in that folder, give ${show(join(to, basename(from)))}.` : '';
+        const hint =
+          there.type === 'folder' ? ` To put it in that folder, give ${show(join(to, basename(from)))}.` : '';
         throw new Problem(`${show(to)} already exists, and nothing is overwritten.${hint}`);
       }
       if (isWithin(from, to)) throw new Problem(`${show(from)} cannot go inside itself.`);

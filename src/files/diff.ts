@@ -10,7 +10,12 @@ export async function unifiedDiff(name: string, before: string, after: string): 
   const { structuredPatch } = await import('diff');
   const patch = structuredPatch(name, name, before, after, '', '', { context: 3, maxEditLength: DIFF_CHANGED_LINES });
   const all = (text: string, sign: string): string[] =>
-    text === '' ? [] : text.replace(/\n$/, '').split('\n').map((line) => sign + line);
+    text === ''
+      ? []
+      : text
+          .replace(/\n$/, '')
+          .split('\n')
+          .map((line) => sign + line);
   const whole = (): { oldStart: number; oldLines: number; newStart: number; newLines: number; lines: string[] } => {
     const [old, fresh] = [all(before, '-'), all(after, '+')];
     return { oldStart: 1, oldLines: old.length, newStart: 1, newLines: fresh.length, lines: old.concat(fresh) };

@@ -46,7 +46,9 @@ async function writeNew(path: string, bytes: Uint8Array, like: BigIntStats | und
 }
 
 async function withDigest(path: string, state: State): Promise<State> {
-  return state?.type === 'file' && state.size <= READ_BYTES ? { ...state, sha256: await digestOf(path, state.size) } : state;
+  return state?.type === 'file' && state.size <= READ_BYTES
+    ? { ...state, sha256: await digestOf(path, state.size) }
+    : state;
 }
 
 function checkUntouched(path: string, seen: BigIntStats): void {

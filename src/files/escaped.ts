@@ -12,14 +12,18 @@ export function fromEscaped(bytes: Buffer): string {
   return bytes
     .toString('latin1')
     .replace(HIGH_BYTES, (found) =>
-      found.length > 1 ? Buffer.from(found, 'latin1').toString() : String.fromCharCode(ESCAPE_BASE + found.charCodeAt(0)),
+      found.length > 1
+        ? Buffer.from(found, 'latin1').toString()
+        : String.fromCharCode(ESCAPE_BASE + found.charCodeAt(0)),
     );
 }
 
 export function toEscaped(text: string): Buffer {
   if (text.isWellFormed()) return Buffer.from(text);
   return Buffer.concat(
-    text.split(STRAY_BYTE).map((part, at) => (at % 2 ? Buffer.of(part.charCodeAt(0) - ESCAPE_BASE) : Buffer.from(part))),
+    text
+      .split(STRAY_BYTE)
+      .map((part, at) => (at % 2 ? Buffer.of(part.charCodeAt(0) - ESCAPE_BASE) : Buffer.from(part))),
   );
 }
 

@@ -73,7 +73,12 @@ async function moveObstacle(change: MoveChange, side: Side, ahead?: Ahead): Prom
   return exists(target, source) ? taken(target) : lacksFolder(target);
 }
 
-async function pathObstacle(home: string, change: PathChange, side: Side, ahead?: Ahead): Promise<Obstacle | undefined> {
+async function pathObstacle(
+  home: string,
+  change: PathChange,
+  side: Side,
+  ahead?: Ahead,
+): Promise<Obstacle | undefined> {
   const { path } = change;
   const [expected, wanted] = [change[otherSide(side)], change[side]];
   if (needsCopy(wanted) && !look(keptPath(home, change, side))) {

@@ -19,9 +19,11 @@ export interface Ground {
 const withSlash = (folder: string): string => (folder.endsWith(sep) ? folder : folder + sep);
 
 /** Whether the path is the folder, or below it. */
-export const isWithin = (folder: string, path: string): boolean => path === folder || path.startsWith(withSlash(folder));
+export const isWithin = (folder: string, path: string): boolean =>
+  path === folder || path.startsWith(withSlash(folder));
 
-export const isInWork = ({ folders }: Ground, path: string): boolean => folders.some((folder) => isWithin(folder, path));
+export const isInWork = ({ folders }: Ground, path: string): boolean =>
+  folders.some((folder) => isWithin(folder, path));
 
 /** Relative where it is in the folder. */
 export function shownFrom(folder: string, path: string): string {

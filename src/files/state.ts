@@ -73,6 +73,8 @@ export async function isInState(path: string, state: State): Promise<boolean> {
       return stats.isDirectory() && (await treeDigest(path)) === state.digest;
     case 'file':
       if (!stats.isFile() || Number(stats.size) !== state.size || modeOf(stats) !== state.mode) return false;
-      return state.sha256 ? (await digestOf(path, state.size)) === state.sha256 : modifiedUs(stats) === state.modifiedUs;
+      return state.sha256
+        ? (await digestOf(path, state.size)) === state.sha256
+        : modifiedUs(stats) === state.modifiedUs;
   }
 }

@@ -3,6 +3,7 @@ import type { OpenToolkit } from './toolkit.ts';
 /** Cheap areas come first, since a name is looked for in this order. */
 export const TOOLKITS: readonly (() => Promise<{ open: OpenToolkit }>)[] = [
   // Each line is `() => import('./<area>/index.ts'),`
+  () => import('./files/index.ts'),
   () => import('./catalogue/index.ts'),
   () => import('./web/index.ts'),
   // Last, so that no server is started for a name that Whelk has itself.

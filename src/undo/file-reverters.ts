@@ -28,7 +28,8 @@ export function fileReverters(store: Pick<Store, 'home' | 'userHome' | 'env'>): 
     let turned = change;
     if (!(await isAt(change, side))) {
       const obstacle = await obstacleTo(home, change, side);
-      if (obstacle && !(force && obstacle.forceable)) return { done: false, conflict: `${obstacle.path} ${obstacle.why}.` };
+      if (obstacle && !(force && obstacle.forceable))
+        return { done: false, conflict: `${obstacle.path} ${obstacle.why}.` };
       turned = await turn(home, change, side, obstacle !== undefined);
     }
     await returnDisplaced(home, turned, side);

@@ -16,14 +16,19 @@ const Input = z.strictObject({
   replace_all: z.boolean().optional(),
 });
 
-async function edited(input: z.infer<typeof Input>, files: Files): Promise<{ old: Decoded; text: string; count: number }> {
+async function edited(
+  input: z.infer<typeof Input>,
+  files: Files,
+): Promise<{ old: Decoded; text: string; count: number }> {
   const name = files.show(input.file_path);
   const old = decodeText(await files.read(input.file_path));
   if (!old) throw new Problem(`${name} is not text, so it cannot be edited.`);
   const { text, count } = replaceText(old.text, input.old_string, input.new_string);
   if (count === 0) throw new Problem(`old_string is not in ${name}. Read the file, and copy the text exactly.`);
   if (count > 1 && !input.replace_all) {
-    throw new Problem(`old_string is in ${name} ${figure(count)} times. Give more of the text around it, or replace_all: true.`);
+    throw new Problem(
+      `old_string is in ${name} ${figure(count)} times. Give more of the text around it, or replace_all: true.`,
+    );
   }
   return { old, text, count };
 }

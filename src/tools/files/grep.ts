@@ -37,7 +37,9 @@ async function textOf(files: Files, { path, size }: Entry, named: boolean): Prom
     if (named || !(error instanceof Problem)) throw error;
     return '';
   }
-  throw new Problem(`${files.show(path)} is past ${figure(READ_BYTES)} bytes, too big to search. Leave it out with a glob.`);
+  throw new Problem(
+    `${files.show(path)} is past ${figure(READ_BYTES)} bytes, too big to search. Leave it out with a glob.`,
+  );
 }
 
 async function* batches(entries: Entry[], named: boolean, { files, signal }: CallContext): AsyncGenerator<Line[]> {
@@ -82,7 +84,13 @@ export const grep = (matcher: Matcher): Tool =>
       const found: Line[] = [];
       let characters = 0;
       for await (const batch of batches(entries, named, context)) {
-        const matching = new Set(await matcher.match(wanted, batch.map(({ text }) => text), signal));
+        const matching = new Set(
+          await matcher.match(
+            wanted,
+            batch.map(({ text }) => text),
+            signal,
+          ),
+        );
         for (const line of batch.filter((_, at) => matching.has(at))) {
           found.push(line);
           characters += JSON.stringify(line).length;

@@ -38,12 +38,22 @@ export const ls = (matcher: Matcher): Tool =>
       const most = context.run === undefined ? DIRECT_ENTRIES : SCRIPT_ENTRIES;
       if (entries.length > most) {
         const advice = context.run === undefined ? 'Use a glob, or list it in a script.' : 'Use a glob or a subfolder.';
-        throw new Problem(`That is ${figure(entries.length)} entries, and this LS gives at most ${figure(most)}. ${advice}`);
+        throw new Problem(
+          `That is ${figure(entries.length)} entries, and this LS gives at most ${figure(most)}. ${advice}`,
+        );
       }
       return entries.flatMap(({ path, type, size, modifiedMs }) =>
         type === 'other'
           ? []
-          : [{ path: files.show(path), name: basename(path), type, size, modified: new Date(modifiedMs).toISOString() }],
+          : [
+              {
+                path: files.show(path),
+                name: basename(path),
+                type,
+                size,
+                modified: new Date(modifiedMs).toISOString(),
+              },
+            ],
       );
     },
   });

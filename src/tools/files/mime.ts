@@ -15,7 +15,6 @@ const SIGNATURES: readonly [RegExp, string][] = [
   [/^\0.{3}(ftypqt {2}|moov|mdat|wide|free)/s, 'video/quicktime'],
   [/^\0.{3}ftyp/s, 'video/mp4'],
   [/^%PDF-/, 'application/pdf'],
-  [/^\x1f\x8b/, 'application/gzip'],
 ];
 
 const OFFICE = 'application/vnd.openxmlformats-officedocument';
@@ -25,6 +24,7 @@ const BY_EXTENSION: Record<string, string> = {
   '.doc': 'application/msword',
   '.docx': `${OFFICE}.wordprocessingml.document`,
   '.eml': 'message/rfc822',
+  '.gz': 'application/gzip',
   '.htm': 'text/html',
   '.html': 'text/html',
   '.ics': 'text/calendar',
@@ -47,5 +47,7 @@ export function mimeOf(name: string, head: Buffer): string {
   const extension = extname(name).toLowerCase();
   const signed = SIGNATURES.find(([signature]) => signature.test(start))?.[1];
   if (signed === 'image/tiff' && extension === '.dng') return 'image/x-adobe-dng';
-  return signed ?? BY_EXTENSION[extension] ?? (decodeText(head.subarray(0, 512)) ? 'text/plain' : 'application/octet-stream');
+  return (
+    signed ?? BY_EXTENSION[extension] ?? (decodeText(head.subarray(0, 512)) ? 'text/plain' : 'application/octet-stream')
+  );
 }

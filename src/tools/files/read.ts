@@ -46,7 +46,9 @@ export const read = defineTool({
       const mime = mimeOf(name, bytes);
       if (run !== undefined || !VIEWABLE.has(mime)) throw notText(name, mime);
       if (bytes.length > DIRECT_IMAGE_BYTES) {
-        throw new Problem(`${name} is past ${figure(DIRECT_IMAGE_BYTES)} bytes, too big to show. FileInfo gives its date.`);
+        throw new Problem(
+          `${name} is past ${figure(DIRECT_IMAGE_BYTES)} bytes, too big to show. FileInfo gives its date.`,
+        );
       }
       show({ mime, base64: bytes.toString('base64') });
       return `The image ${name} (${mime}, ${figure(bytes.length)} bytes).`;

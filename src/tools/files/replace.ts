@@ -19,7 +19,10 @@ function looseSpansOf(text: string, wanted: string): Span[] {
     for (; unified < target; unified++) real += text[real] === '\r' && text[real + 1] === '\n' ? 2 : 1;
     return real;
   }
-  return spansOf(unify(text), unify(wanted)).map(({ start, end }) => ({ start: advanceTo(start), end: advanceTo(end) }));
+  return spansOf(unify(text), unify(wanted)).map(({ start, end }) => ({
+    start: advanceTo(start),
+    end: advanceTo(end),
+  }));
 }
 
 /** Gives new lines the ends of the lines they replace, or else of the line they are on. */

@@ -12,5 +12,7 @@ export function encodeFor(name: string, text: string, form: TextForm): Buffer {
   const bytes = encodeText(text, form);
   if (bytes) return bytes;
   const lacking = [...new Set(text)].find((character) => !encodeText(character, form));
-  throw new Problem(`${name} is in ${form.encoding}, which has no "${lacking}". Write the whole file to make it UTF-8.`);
+  throw new Problem(
+    `${name} is in ${form.encoding}, which has no "${lacking}". Write the whole file to make it UTF-8.`,
+  );
 }

@@ -11,7 +11,10 @@ export async function* boxesIn(source: Source | undefined, from = 0): AsyncGener
     const short = header.readUInt32BE(0);
     const [size, skip] = short === 1 ? [Number(header.readBigUInt64BE(8)), 16] : [short || source.size - at, 8];
     if (size < skip) return;
-    yield { type: header.toString('latin1', 4, 8), ...partOf(source, at + skip, Math.min(size, source.size - at) - skip) };
+    yield {
+      type: header.toString('latin1', 4, 8),
+      ...partOf(source, at + skip, Math.min(size, source.size - at) - skip),
+    };
     at += size;
   }
 }

@@ -25,7 +25,8 @@ async function keyedDate(meta: Source | undefined): Promise<string | undefined> 
 async function headerDate(header: Source | undefined): Promise<string | undefined> {
   if (!header) return undefined;
   const bytes = await wholeOf(header);
-  const seconds = (bytes[0] === 1 ? Number(bytes.readBigUInt64BE(4)) : bytes.readUInt32BE(4)) - SECONDS_FROM_1904_TO_1970;
+  const seconds =
+    (bytes[0] === 1 ? Number(bytes.readBigUInt64BE(4)) : bytes.readUInt32BE(4)) - SECONDS_FROM_1904_TO_1970;
   return seconds > 0 ? localTime(new Date(seconds * 1000).toJSON()) : undefined;
 }
 

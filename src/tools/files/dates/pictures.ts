@@ -40,7 +40,9 @@ async function textChunkDate(type: string, chunk: Buffer): Promise<string | unde
   if (!/^Raw profile type (exif|APP1)$/.test(key)) return undefined;
   const { inflateSync } = await import('node:zlib');
   const text =
-    type === 'zTXt' ? inflateSync(chunk.subarray(keyEnd + 2), { maxOutputLength: BLOCK_BYTES }) : chunk.subarray(keyEnd + 1);
+    type === 'zTXt'
+      ? inflateSync(chunk.subarray(keyEnd + 2), { maxOutputLength: BLOCK_BYTES })
+      : chunk.subarray(keyEnd + 1);
   return blockDate(sourceOf(Buffer.from(text.toString('latin1').split('\n').slice(3).join(''), 'hex')));
 }
 
