@@ -1,0 +1,75 @@
+import type { ListResponse } from 'imapflow';
+import { Problem } from '../../protocol/problem.ts';
+import { shorten } from '../../protocol/text.ts';
+import type { Imap } from './imap.ts';
+import type { Line } from './line.ts';
+
+const FOLDERS_KNOWN_MS = 10_000;
+
+export const ROLES = ['inbox', 'sent', 'drafts', 'archive', 'junk', 'trash', 'all', 'flagged'] as const;
+export type Role = (typeof ROLES)[number];
+
+/** Whelk makes these if the account has none, as other mail programs do. */
+const STANDARD: Partial<Record<Role, string>> = { sent: 'Sent', drafts: 'Drafts', archive: 'Archive', trash: 'Trash' };
+
+export interface Folder {
+  name: string;
+  role: Role | null;
+  /** A standard folder that does not exist yet. */
+  missing?: boolean;
+}
+
+export interface Folders {
+  list(signal?: AbortSignal): Promise<Folder[]>;
+  /** By name, or else by role, so that "Trash" works in any language. */
+  find(name: string, signal?: AbortSignal): Promise<Folder>;
+  /** Makes the folder if it is missing, and gives its name. */
+  ensure(folder: Folder, signal?: AbortSignal): Promise<string>;
+}
+
+export const canHoldMail = ({ flags }: ListResponse): boolean => !flags.has('\\Noselect') && !flags.has('\\NonExistent');
+
+export function folderOf({ path, specialUse }: ListResponse): Folder {
+  return { name: path, role: ROLES.find((role) => `\\${role}` === specialUse?.toLowerCase()) ?? null };
+}
+
+function pick(folders: Folder[], name: string): Folder | undefined {
+  const folded = name.trim().normalize('NFC').toLowerCase();
+  return (
+    folders.find((folder) => folder.name === name) ??
+    folders.find((folder) => folder.role === folded) ??
+    folders.find((folder) => folder.name.normalize('NFC').toLowerCase() === folded) ??
+    // Gmail archives a mail by leaving it in All Mail alone.
+    (folded === 'archive' ? folders.find((folder) => folder.role === 'all') : undefined)
+  );
+}
+
+export function openFolders(line: Line<Imap>): Folders {
+  let known: { at: number; folders: Folder[] } | undefined;
+
+  async function list(signal?: AbortSignal): Promise<Folder[]> {
+    const listed = await line.ask({ key: 'folders', signal }, ({ client, must }) => must(client.list()));
+    known = { at: Date.now(), folders: listed.filter(canHoldMail).map(folderOf) };
+    return known.folders;
+  }
+
+  return {
+    list,
+    async find(name, signal) {
+      const recent = known && Date.now() - known.at < FOLDERS_KNOWN_MS ? known.folders : [];
+      const found = pick(recent, name) ?? pick(await list(signal), name);
+      if (found) return found;
+      const role = ROLES.find((one) => one === name.trim().toLowerCase());
+      const standard = role && STANDARD[role];
+      if (role && standard) return { name: standard, role, missing: true };
+      throw new Problem(`There is no mail folder "${shorten(name, 80)}". MailFolders lists those that there are.`);
+    },
+    async ensure({ name, missing }, signal) {
+      if (!missing) return name;
+      const made = await line.ask({ key: `create ${name}`, signal }, ({ client, must }) =>
+        must(client.mailboxCreate(name)),
+      );
+      return made.path;
+    },
+  };
+}

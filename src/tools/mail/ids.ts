@@ -1,0 +1,54 @@
+import { hash } from 'node:crypto';
+import { Problem } from '../../protocol/problem.ts';
+import { shorten } from '../../protocol/text.ts';
+import type { OpenShelf } from '../../store/shelves.ts';
+
+const MAX_UID = 2 ** 32 - 1;
+
+/** Where a mail is on its server. A UID means something only together with its folder's `validity`. */
+export interface Spot {
+  mailbox: string;
+  validity: string;
+  uid: number;
+}
+
+export const accountKey = (address: string): string => hash('sha256', address.toLowerCase()).slice(0, 6);
+
+export function spotId(account: string, { mailbox, validity, uid }: Spot): string {
+  return `${account}.${validity}.${uid}.${Buffer.from(mailbox).toString('base64url')}`;
+}
+
+export function parseId(id: string): Spot & { account: string } {
+  const [, account, validity, uid, mailbox] = /^([0-9a-f]{6})\.(\d+)\.([1-9]\d*)\.([\w-]+)$/.exec(id) ?? [];
+  if (!account || !validity || !mailbox || Number(uid) > MAX_UID) {
+    throw new Problem(`"${shorten(id, 80)}" is not a mail id. Use an id from MailSearch, as it is.`);
+  }
+  return { account, validity, uid: Number(uid), mailbox: Buffer.from(mailbox, 'base64url').toString() };
+}
+
+/**
+ * An id names the spot where Whelk first met a mail. A move gives the mail a new UID, so Whelk notes where it put it.
+ * The id then stays right, a rehearsal can foresee a move's answer, and Undo follows a chain of changes to one mail.
+ */
+export interface Ids {
+  spotOf(id: string): Spot;
+  idAt(spot: Spot): string;
+  moved(id: string, to: Spot): void;
+}
+
+export function openIds(account: string, openShelf: OpenShelf): Ids {
+  const [spots, ids] = [openShelf<string>('mail-spots'), openShelf<string>('mail-ids')];
+  return {
+    spotOf: (id) => parseId(spots.get(id) ?? id),
+    idAt(spot) {
+      const own = spotId(account, spot);
+      return ids.get(own) ?? own;
+    },
+    moved(id, to) {
+      const [before, now] = [spots.get(id), spotId(account, to)];
+      if (before) ids.delete(before);
+      spots.set(id, now);
+      ids.set(now, id);
+    },
+  };
+}

@@ -1,0 +1,38 @@
+import { mailAccountsOf } from '../../protocol/settings/mail.ts';
+import type { OpenToolkit } from '../toolkit.ts';
+import { openDesk } from './desk.ts';
+import { draftReverter } from './drafts.ts';
+import { labelReverter } from './labels.ts';
+import { mailDraft } from './mail-draft.ts';
+import { mailFolders } from './mail-folders.ts';
+import { mailLabel } from './mail-label.ts';
+import { mailMove } from './mail-move.ts';
+import { mailRead } from './mail-read.ts';
+import { mailSaveAttachment } from './mail-save-attachment.ts';
+import { mailSearch } from './mail-search.ts';
+import { mailSend } from './mail-send.ts';
+import { moveReverter } from './moves.ts';
+
+const TOOLS = [mailFolders, mailSearch, mailRead, mailLabel, mailMove, mailSaveAttachment, mailDraft, mailSend];
+
+export const open: OpenToolkit = (store) => {
+  const desk = openDesk(store);
+  const configured = () => mailAccountsOf(store.settings.current());
+  const all = () => {
+    const addresses = configured().map(({ address }) => address);
+    return TOOLS.map((make) => make(desk, addresses));
+  };
+
+  function whyNot(name: string): string | undefined {
+    if (configured().length === 0) return 'No mail account is connected. Run "whelk connect mail".';
+    const cannotSend = name === 'MailSend' && !configured().some(({ smtp }) => smtp);
+    return cannotSend ? 'The mail account has no SMTP server. Run "whelk connect mail" to add one.' : undefined;
+  }
+
+  return {
+    list: () => all().filter(({ name }) => !whyNot(name)),
+    whyNot: (name) => (all().some((tool) => tool.name === name) ? whyNot(name) : undefined),
+    reverters: [labelReverter, moveReverter, draftReverter].map((make) => make(desk.accounts)),
+    close: async () => desk.accounts.close(),
+  };
+};

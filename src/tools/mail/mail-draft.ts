@@ -1,0 +1,45 @@
+import * as z from 'zod';
+import { UnknownOutcome } from '../../protocol/problem.ts';
+import { defineTool, type Tool } from '../tool.ts';
+import { compose, EXAMPLE_LETTER, foreseeLetter, Letter, letterEffect, senderOf } from './compose.ts';
+import { type Desk, quoted } from './desk.ts';
+import { appendMail, DRAFT_FLAGS, type DraftChange } from './drafts.ts';
+
+export const mailDraft = (desk: Desk): Tool =>
+  defineTool({
+    name: 'MailDraft',
+    description: 'Save a draft. inReplyTo is a mail id; attachments are paths.',
+    label: 'Draft an email',
+    input: Letter,
+    answer: z.object({ id: z.string() }),
+    example: EXAMPLE_LETTER,
+    async effect(letter, look) {
+      const { words, ...facts } = await letterEffect(desk, letter, look);
+      return { kind: 'change-mail', summary: `Draft ${words}`, past: `Drafted ${words}`, repeats: true, ...facts };
+    },
+    async run(letter, context) {
+      const { changes, signal } = context;
+      const account = senderOf(desk, letter);
+      const { raw, messageId } = await compose(desk, letter, context);
+      const mailbox = await account.folders.ensure(await account.folders.find('drafts', signal), signal);
+      const change: DraftChange = {
+        ...{ kind: 'mail-draft', address: account.settings.address, mailbox, messageId },
+        name: `the draft ${quoted(letter.subject)}`,
+        raw: raw.toString('base64'),
+      };
+      await changes.keep(change);
+      try {
+        const id = account.ids.idAt(await appendMail(account, { mailbox, messageId, raw, flags: DRAFT_FLAGS }, signal));
+        const kept: DraftChange = { ...change, id };
+        changes.amend([kept]);
+        return { id };
+      } catch (error) {
+        if (!(error instanceof UnknownOutcome)) changes.amend([]);
+        throw error;
+      }
+    },
+    foresee: async (letter, context) => ({
+      answer: { id: await foreseeLetter(desk, letter, 'drafts', context) },
+      certain: false,
+    }),
+  });

@@ -1,0 +1,25 @@
+import * as z from 'zod';
+import { defineTool, type Tool } from '../tool.ts';
+import type { Desk } from './desk.ts';
+import { canHoldMail, folderOf } from './folders.ts';
+
+export const mailFolders = ({ accounts }: Desk): Tool =>
+  defineTool({
+    name: 'MailFolders',
+    description: 'List mail folders.',
+    label: 'List mail folders',
+    input: z.object({ account: z.string().optional() }),
+    answer: z.array(z.object({ name: z.string(), role: z.string().nullable(), messages: z.number() })),
+    effect({ account }) {
+      const source = `the mail folders of ${accounts.named(account).settings.address}`;
+      return { kind: 'read-mail', summary: `List ${source}`, brings: { marks: ['outside', 'private'], source } };
+    },
+    async run({ account }, { signal }) {
+      const listed = await accounts.named(account).imap.ask({ signal }, async ({ client, must }) => {
+        // The count of the selected folder is only as new as the last command.
+        await client.noop();
+        return must(client.list({ statusQuery: { messages: true } }));
+      });
+      return listed.filter(canHoldMail).map((entry) => ({ ...folderOf(entry), messages: entry.status?.messages ?? 0 }));
+    },
+  });

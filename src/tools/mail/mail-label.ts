@@ -1,0 +1,75 @@
+import * as z from 'zod';
+import { UnknownOutcome } from '../../protocol/problem.ts';
+import { defineTool, type Tool } from '../tool.ts';
+import type { Desk } from './desk.ts';
+import { fetchMail } from './fetch.ts';
+import {
+  applied,
+  checkStorable,
+  isNothing,
+  type LabelChange,
+  type Relabel,
+  readRelabel,
+  stillToDo,
+  storeLabels,
+} from './labels.ts';
+import { fingerprintOf } from './locate.ts';
+import { labelsIn, tagsOf } from './summary.ts';
+
+function inWords({ add, remove }: Relabel, mail: string): { summary: string; past: string } {
+  const [added, removed] = [add.join(', ') || 'nothing', remove.join(', ')];
+  if (!removed) return { summary: `Label ${mail} as ${added}`, past: `Labelled ${mail} as ${added}` };
+  const off = `the label ${removed} from ${mail}`;
+  return add.length === 0
+    ? { summary: `Remove ${off}`, past: `Removed ${off}` }
+    : { summary: `Remove ${off} and add ${added}`, past: `Removed ${off} and added ${added}` };
+}
+
+export const mailLabel = (desk: Desk): Tool =>
+  defineTool({
+    name: 'MailLabel',
+    description: 'Add or remove labels. \\Seen marks as read.',
+    label: 'Label an email',
+    input: z.object({
+      id: z.string(),
+      add: z.array(z.string()).optional(),
+      remove: z.array(z.string()).optional(),
+      account: z.string().optional(),
+    }),
+    answer: z.object({ labels: z.array(z.string()) }),
+    example: { id: '<from MailSearch>', add: ['invoice'] },
+    effect(input, { chat }) {
+      desk.accounts.of(input.id);
+      const words = inWords(readRelabel(input), desk.describe(chat, input.id));
+      return { kind: 'change-mail', ...words, target: `mail:${input.id}` };
+    },
+    async run({ id, ...input }, { changes, signal, chat }) {
+      const account = desk.accounts.of(id);
+      const mail = await fetchMail(account, id, 'facts', signal);
+      const todo = stillToDo(tagsOf(mail), readRelabel(input));
+      if (isNothing(todo)) return { labels: labelsIn(tagsOf(mail)) };
+      checkStorable(mail, todo);
+      const name = desk.describe(chat, id);
+      const change: LabelChange = { kind: 'mail-label', id, name, print: fingerprintOf(mail), ...todo };
+      await changes.keep(change);
+      try {
+        await storeLabels(account, mail, todo, signal);
+      } catch (error) {
+        // Several labels can take several commands, and the first may have gone through.
+        if (!(error instanceof UnknownOutcome) && todo.add.length + todo.remove.length === 1) changes.amend([]);
+        throw error;
+      }
+      return { labels: labelsIn(applied(tagsOf(mail), todo)) };
+    },
+    async foresee({ id, ...input }, context) {
+      const foreseen = desk.foreseen(context);
+      const sofar = foreseen.get(id);
+      const mail = sofar?.raw ? undefined : await fetchMail(desk.accounts.of(id), id, 'facts', context.signal);
+      const before = sofar?.tags ?? (mail ? tagsOf(mail) : ['\\Seen']);
+      const todo = stillToDo(before, readRelabel(input));
+      if (mail && !isNothing(todo)) checkStorable(mail, todo);
+      const tags = applied(before, todo);
+      foreseen.set(id, { ...sofar, tags });
+      return { answer: { labels: labelsIn(tags) }, certain: true };
+    },
+  });

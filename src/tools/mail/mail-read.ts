@@ -1,0 +1,57 @@
+import type { Address } from 'postal-mime';
+import * as z from 'zod';
+import { shorten } from '../../protocol/text.ts';
+import { type CallContext, defineTool, type Tool } from '../tool.ts';
+import type { Desk, Foreseen } from './desk.ts';
+import { fetchMail } from './fetch.ts';
+import { type Parsed, parseMail } from './parse.ts';
+import { formatAddress, labelsIn, Summary, summaryOf } from './summary.ts';
+
+const SENDER_CHARS = 100;
+
+export const A_MAIL = { marks: ['outside', 'private'], source: 'a mail' } as const;
+
+type Opened = Parsed & { summary: Summary };
+
+async function openForeseen(id: string, raw: Buffer, { mailbox = '', tags = ['\\Seen'] }: Foreseen): Promise<Opened> {
+  const parsed = await parseMail(raw);
+  const { from = {}, to = [], subject = '', date = '' } = parsed.email;
+  const people = { from: formatAddress(from), to: to.map((one: Address) => formatAddress(one)) };
+  const state = { labels: labelsIn(tags), unread: !tags.includes('\\Seen') };
+  return { ...parsed, summary: { id, mailbox, ...people, subject, date, ...state } };
+}
+
+/** Fetches and parses a mail, and tells the gate whose words it brings. */
+export async function openMail(desk: Desk, id: string, context: CallContext): Promise<Opened> {
+  const foreseen = desk.foreseen(context).get(id);
+  if (foreseen?.raw) return openForeseen(id, foreseen.raw, foreseen);
+  const mail = await fetchMail(desk.accounts.of(id), id, 'whole', context.signal);
+  const sender = mail.envelope?.from?.[0]?.address;
+  if (sender) context.brought({ ...A_MAIL, source: `the mail from ${shorten(sender, SENDER_CHARS)}` });
+  const summary = summaryOf(id, mail, foreseen);
+  desk.saw(context.chat, summary);
+  return { ...(await parseMail(mail.source ?? new Uint8Array())), summary };
+}
+
+export const mailRead = (desk: Desk): Tool =>
+  defineTool({
+    name: 'MailRead',
+    description: 'Read one mail. It stays unread.',
+    label: 'Read an email',
+    input: z.object({ id: z.string(), account: z.string().optional() }),
+    answer: Summary.extend({
+      text: z.string(),
+      attachments: z.array(z.object({ index: z.number(), name: z.string(), mime: z.string(), size: z.number() })),
+    }),
+    effect: ({ id }, { chat }) => ({
+      kind: 'read-mail',
+      summary: `Read ${desk.describe(chat, id)}`,
+      target: `mail:${id}`,
+      brings: A_MAIL,
+    }),
+    async run({ id }, context) {
+      const { summary, text, attachments } = await openMail(desk, id, context);
+      const listed = attachments.map(({ name, mime, bytes }, index) => ({ index, name, mime, size: bytes.length }));
+      return { ...summary, text, attachments: listed };
+    },
+  });

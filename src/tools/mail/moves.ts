@@ -1,0 +1,71 @@
+import type { CopyResponseObject } from 'imapflow';
+import { UnknownOutcome } from '../../protocol/problem.ts';
+import type { Reverter } from '../../undo/reverter.ts';
+import type { Account, Accounts } from './account.ts';
+import { type Mail, selectAt } from './fetch.ts';
+import type { Imap } from './imap.ts';
+import { type Fingerprint, findIn, fingerprintOf, locate } from './locate.ts';
+
+export interface MoveChange {
+  kind: 'mail-move';
+  id: string;
+  name: string;
+  print: Fingerprint;
+  from: string;
+  to: string;
+}
+
+const can = ({ client }: Imap, extension: string): boolean =>
+  client.capabilities.has(extension) || client.enabled.has('IMAP4REV2');
+
+/** Without UIDPLUS, an EXPUNGE would also erase whatever else the person has marked as deleted. */
+export async function removeMails(imap: Imap, uids: string): Promise<void> {
+  const { client, must } = imap;
+  const options = { uid: true };
+  await must(can(imap, 'UIDPLUS') ? client.messageDelete(uids, options) : client.messageFlagsAdd(uids, ['\\Deleted'], options));
+}
+
+async function moveMails(imap: Imap, uids: string, to: string): Promise<CopyResponseObject> {
+  if (can(imap, 'MOVE')) return imap.must(imap.client.messageMove(uids, to, { uid: true }));
+  const copied = await imap.must(imap.client.messageCopy(uids, to, { uid: true }));
+  await removeMails(imap, uids);
+  return copied;
+}
+
+/** Calls that wait together for one folder share one MOVE. The id follows the mail. */
+export async function moveMail(account: Account, id: string, mail: Mail, to: string, signal?: AbortSignal): Promise<void> {
+  const { spot } = mail;
+  const key = JSON.stringify(['move', spot.mailbox, spot.validity, to]);
+  const request = { key, item: spot.uid, signal, changes: true, once: true };
+  const { uidMap, uidValidity } = await account.imap.ask(request, async (imap, uids) => {
+    await selectAt(imap, spot, Infinity);
+    return moveMails(imap, uids.join(), to);
+  });
+  const uid = uidMap?.get(spot.uid);
+  if (uid) return account.ids.moved(id, { mailbox: to, validity: String(uidValidity), uid });
+  const found = await findIn(account, to, fingerprintOf(mail), signal).catch(() => undefined);
+  if (!found) throw new UnknownOutcome(`The server took the move, but Whelk could not find the mail in "${to}".`);
+  account.ids.moved(id, found.spot);
+}
+
+export const moveReverter = (accounts: Accounts): Reverter<MoveChange> => ({
+  kind: 'mail-move',
+  async standing(change) {
+    const mailbox = (await locate(accounts.of(change.id), change, [change.to]))?.spot.mailbox;
+    if (mailbox === change.from) return 'before';
+    return mailbox === change.to ? 'after' : 'other';
+  },
+  async revert(change, { direction, force }) {
+    const account = accounts.of(change.id);
+    const [from, to] = direction === 'undo' ? [change.to, change.from] : [change.from, change.to];
+    const mail = await locate(account, change, [from, to]);
+    if (!mail) return { done: false, conflict: `Whelk can no longer find ${change.name}.` };
+    const { mailbox } = mail.spot;
+    if (mailbox === to) return { done: true };
+    if (mailbox !== from && !force) {
+      return { done: false, conflict: `Since then, ${change.name} was moved to "${mailbox}".` };
+    }
+    await moveMail(account, change.id, mail, to);
+    return { done: true };
+  },
+});
