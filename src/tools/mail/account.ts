@@ -45,7 +45,8 @@ function signedLine<Link extends Connection, Sign extends SignIn | undefined>(
     try {
       return await connect(endpoint, signIn, signal);
     } catch (problem) {
-      if (problem instanceof SignInRefused) refused = { problem, secret: signIn?.secret, until: Date.now() + REFUSAL_MS };
+      if (problem instanceof SignInRefused)
+        refused = { problem, secret: signIn?.secret, until: Date.now() + REFUSAL_MS };
       throw problem;
     }
   });
@@ -57,7 +58,11 @@ const isOpenRelay = ({ tls, user, passwordEnv, tokenCommand }: MailServer): bool
 
 export function openLines(account: MailAccount, keys: Keys): Lines {
   const { imap: inbound, smtp: outbound } = account;
-  const imap = signedLine(endpointOf('imap', inbound), (signal) => signInFor(account, inbound, keys, signal), connectImap);
+  const imap = signedLine(
+    endpointOf('imap', inbound),
+    (signal) => signInFor(account, inbound, keys, signal),
+    connectImap,
+  );
   const smtp =
     outbound &&
     signedLine(

@@ -77,7 +77,9 @@ async function readAttachments(paths: string[], { files }: Look): Promise<{ file
     const content = await files.read(path);
     bytes += content.length;
     if (bytes > MAX_ATTACHED_BYTES) {
-      throw new Problem(`The attachments add up to over ${MAX_ATTACHED_BYTES / 2 ** 20} MB. Spread them over several mails.`);
+      throw new Problem(
+        `The attachments add up to over ${MAX_ATTACHED_BYTES / 2 ** 20} MB. Spread them over several mails.`,
+      );
     }
     attachments.push({ filename: basename(path), content });
   }

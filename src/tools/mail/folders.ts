@@ -27,7 +27,8 @@ export interface Folders {
   ensure(folder: Folder, signal?: AbortSignal): Promise<string>;
 }
 
-export const canHoldMail = ({ flags }: ListResponse): boolean => !flags.has('\\Noselect') && !flags.has('\\NonExistent');
+export const canHoldMail = ({ flags }: ListResponse): boolean =>
+  !flags.has('\\Noselect') && !flags.has('\\NonExistent');
 
 export function folderOf({ path, specialUse }: ListResponse): Folder {
   return { name: path, role: ROLES.find((role) => `\\${role}` === specialUse?.toLowerCase()) ?? null };

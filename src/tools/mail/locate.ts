@@ -30,7 +30,9 @@ export function findIn(
 ): Promise<Mail | undefined> {
   function matches(mail: Mail): boolean {
     const { messageId, size, arrivedMs } = fingerprintOf(mail);
-    return messageId === print.messageId && size === (print.size ?? size) && arrivedMs === (print.arrivedMs ?? arrivedMs);
+    return (
+      messageId === print.messageId && size === (print.size ?? size) && arrivedMs === (print.arrivedMs ?? arrivedMs)
+    );
   }
   return account.imap.ask({ signal }, async (imap) => {
     const folder = await imap.select(mailbox);

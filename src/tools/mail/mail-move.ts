@@ -12,7 +12,9 @@ function needsMoving({ folder, isGmail, labels }: Mail, to: string): boolean {
   // A Gmail folder is a label. Moving the mail back would take away a label that it had before.
   if (!isGmail || !labels?.has(to === 'INBOX' ? '\\Inbox' : to)) return true;
   if (folder.specialUse === '\\All') return false;
-  throw new Problem(`On Gmail, this mail is in "${to}" already. To take it out of "${folder.path}", move it to Archive.`);
+  throw new Problem(
+    `On Gmail, this mail is in "${to}" already. To take it out of "${folder.path}", move it to Archive.`,
+  );
 }
 
 export const mailMove = (desk: Desk): Tool =>

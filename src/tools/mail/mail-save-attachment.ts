@@ -27,11 +27,15 @@ export const mailSaveAttachment = (desk: Desk): Tool =>
       const { attachments } = await openMail(desk, id, context);
       const attachment = attachments[index];
       if (!attachment) {
-        throw new Problem(`There is no attachment ${index}: this mail has ${counted(attachments.length, 'attachment')}, counted from 0.`);
+        throw new Problem(
+          `There is no attachment ${index}: this mail has ${counted(attachments.length, 'attachment')}, counted from 0.`,
+        );
       }
       // Many senders call theirs invoice.pdf, and a loop would keep only the last.
       if (!overwrite && context.files.stat(file_path)) {
-        throw new Problem(`${context.files.show(file_path)} already exists. Choose another name, or pass overwrite: true.`);
+        throw new Problem(
+          `${context.files.show(file_path)} already exists. Choose another name, or pass overwrite: true.`,
+        );
       }
       const { path, bytes } = await context.files.write(file_path, attachment.bytes, { fresh: !overwrite });
       return { path, bytes };

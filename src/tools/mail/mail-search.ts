@@ -36,8 +36,15 @@ function day(field: string, text: string | undefined): Date | undefined {
 }
 
 function queryOf({ from, to, subject, text, since, before, unread }: Input): SearchObject {
-  const words = Object.entries({ from, to, subject, text }).map(([key, value]) => [key, value?.replace(/\p{Cc}+/gu, ' ')]);
-  const rest = { sentSince: day('since', since), sentBefore: day('before', before), seen: unread === undefined ? '' : !unread };
+  const words = Object.entries({ from, to, subject, text }).map(([key, value]) => [
+    key,
+    value?.replace(/\p{Cc}+/gu, ' '),
+  ]);
+  const rest = {
+    sentSince: day('since', since),
+    sentBefore: day('before', before),
+    seen: unread === undefined ? '' : !unread,
+  };
   return Object.fromEntries([...words, ...Object.entries(rest)].filter(([, value]) => (value ?? '') !== ''));
 }
 

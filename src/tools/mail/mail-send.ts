@@ -65,7 +65,8 @@ export const mailSend = (desk: Desk): Tool =>
       );
 
       // The mail is out. A failure from here on must not look like a failed send, or it would be sent again.
-      const warnings = refused.length > 0 ? [`The server refused ${refused.join(', ')}. The others were sent the mail.`] : [];
+      const warnings =
+        refused.length > 0 ? [`The server refused ${refused.join(', ')}. The others were sent the mail.`] : [];
       const grace = withGrace(context.signal);
       const id = await keepInSent(account, composed, grace.signal).catch((error: unknown) => {
         warnings.push(`The mail was sent, but its copy may be missing from Sent. ${messageOf(error)}`);

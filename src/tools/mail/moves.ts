@@ -22,7 +22,9 @@ const can = ({ client }: Imap, extension: string): boolean =>
 export async function removeMails(imap: Imap, uids: string): Promise<void> {
   const { client, must } = imap;
   const options = { uid: true };
-  await must(can(imap, 'UIDPLUS') ? client.messageDelete(uids, options) : client.messageFlagsAdd(uids, ['\\Deleted'], options));
+  await must(
+    can(imap, 'UIDPLUS') ? client.messageDelete(uids, options) : client.messageFlagsAdd(uids, ['\\Deleted'], options),
+  );
 }
 
 async function moveMails(imap: Imap, uids: string, to: string): Promise<CopyResponseObject> {
@@ -33,7 +35,13 @@ async function moveMails(imap: Imap, uids: string, to: string): Promise<CopyResp
 }
 
 /** Calls that wait together for one folder share one MOVE. The id follows the mail. */
-export async function moveMail(account: Account, id: string, mail: Mail, to: string, signal?: AbortSignal): Promise<void> {
+export async function moveMail(
+  account: Account,
+  id: string,
+  mail: Mail,
+  to: string,
+  signal?: AbortSignal,
+): Promise<void> {
   const { spot } = mail;
   const key = JSON.stringify(['move', spot.mailbox, spot.validity, to]);
   const request = { key, item: spot.uid, signal, changes: true, once: true };

@@ -15,7 +15,9 @@ export async function readRecipients(entries: readonly string[] = []): Promise<P
   const { default: parseAddresses } = await import('nodemailer/lib/addressparser');
   return entries.flatMap((entry) => {
     const wrong = (): Problem =>
-      new Problem(`${JSON.stringify(shorten(entry, 80))} is not a mail address. Write a@example.org or Name <a@example.org>.`);
+      new Problem(
+        `${JSON.stringify(shorten(entry, 80))} is not a mail address. Write a@example.org or Name <a@example.org>.`,
+      );
     const people = /\p{Cc}/u.test(entry.trim()) ? [] : parseAddresses(entry.trim(), { flatten: true });
     if (people.length === 0) throw wrong();
     return people.map(({ name, address }) => {
