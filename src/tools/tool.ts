@@ -20,6 +20,8 @@ export interface CallContext extends Look {
   call: string;
   /** Absent for a direct call, whose answer goes straight to a model. */
   run?: string;
+  /** Set for every call of a rehearsal, reads included, to one object per rehearsal. A tool keys what it foresaw on it. */
+  rehearsal?: object;
   /** `files` writes to it by itself. Other changing tools add their own steps. */
   changes: ChangeLog;
   /** Puts the tool's own question to the person. */

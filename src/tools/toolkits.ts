@@ -6,6 +6,7 @@ export const TOOLKITS: readonly (() => Promise<{ open: OpenToolkit }>)[] = [
   () => import('./files/index.ts'),
   () => import('./catalogue/index.ts'),
   () => import('./web/index.ts'),
+  () => import('./mail/index.ts'),
   // Last, so that no server is started for a name that Whelk has itself.
   () => import('./mcp/index.ts'),
 ];
