@@ -1,0 +1,125 @@
+import { join, parse, sep } from 'node:path';
+import { checkedFiles } from './checked.ts';
+import type { Disk } from './disk.ts';
+import { DISK_READS } from './disk-reads.ts';
+import type { Files } from './files.ts';
+import { type Child, folded } from './look.ts';
+import type { Thing, Volume } from './volume.ts';
+
+/** Files that answer as the disk would, and change nothing. */
+export interface Overlay {
+  files: Files;
+}
+
+/** A file or folder that differs from the disk, or has something below it that does. */
+interface Node {
+  name: string;
+  /** Where on the disk it comes from, under whatever name it has now. */
+  origin?: string;
+  /** What it is, if it was made here. */
+  made?: { thing: Thing; bytes: Buffer };
+  /** Tells a copy from its original. */
+  copy: string;
+  /** `null` hides what the disk has under that name. */
+  below: Map<string, Node | null>;
+}
+
+function clone(node: Node, copy: string): Node {
+  const below = new Map([...node.below].map(([key, child]) => [key, child && clone(child, copy)]));
+  return { ...node, copy: node.copy + copy, below };
+}
+
+function ignoresCase(folder: string): boolean {
+  const other = folder === folder.toUpperCase() ? folder.toLowerCase() : folder.toUpperCase();
+  return other !== folder && DISK_READS.look(other)?.identity === DISK_READS.look(folder)?.identity;
+}
+
+const namesOf = (path: string): string[] => {
+  const { root } = parse(path);
+  return [root, ...path.slice(root.length).split(sep).filter(Boolean)];
+};
+
+/** A tree, so that a change costs as much as its path is deep, however many came before and whatever a folder holds. */
+function overlayVolume(keyOf: (name: string) => string): Volume {
+  const top: Node = { name: '', origin: '', copy: '', below: new Map() };
+  let serial = 0;
+
+  function descend(names: string[], options: { keep: boolean }): Node | undefined {
+    let node = top;
+    for (const name of names) {
+      let child = node.below.get(keyOf(name));
+      if (child === undefined && node.origin !== undefined) {
+        child = { name, origin: join(node.origin, name), copy: node.copy, below: new Map() };
+        if (options.keep) node.below.set(keyOf(name), child);
+      }
+      if (!child) return undefined;
+      node = child;
+    }
+    return node;
+  }
+
+  const find = (path: string): Node | undefined => descend(namesOf(path), { keep: false });
+
+  function put(path: string, node: Node | undefined): void {
+    const names = namesOf(path);
+    const name = names.pop() ?? '';
+    descend(names, { keep: true })?.below.set(keyOf(name), node ? { ...node, name } : null);
+  }
+
+  function thingOf(node: Node | null | undefined): Thing | undefined {
+    const thing = node?.origin === undefined ? node?.made?.thing : DISK_READS.look(node.origin);
+    return thing && node?.copy ? { ...thing, identity: thing.identity + node.copy, version: thing.version + node.copy } : thing;
+  }
+
+  function make(path: string, type: Thing['type'], bytes: Buffer): void {
+    const identity = `made:${++serial}`;
+    const thing = { type, size: bytes.length, modifiedMs: Date.now(), links: 1, mode: 0o700, identity, version: identity };
+    put(path, { name: '', made: { thing, bytes }, copy: '', below: new Map() });
+  }
+
+  function children(folder: string): Child[] {
+    const node = find(folder);
+    if (!node) return [];
+    const onDisk = node.origin === undefined ? [] : DISK_READS.children(node.origin);
+    const here = [...node.below.values()].flatMap((child) => {
+      const type = thingOf(child)?.type;
+      return child && type ? [{ name: child.name, type }] : [];
+    });
+    return onDisk.filter(({ name }) => !node.below.has(keyOf(name))).concat(here);
+  }
+
+  return {
+    children,
+    look: (path) => thingOf(find(path)),
+    mayChange(folder) {
+      const origin = find(folder)?.origin;
+      return origin === undefined || DISK_READS.mayChange(origin);
+    },
+    async read(path, offset, length) {
+      const node = find(path);
+      if (node?.made) return Buffer.from(node.made.bytes.subarray(offset, offset + length));
+      return DISK_READS.read(node?.origin ?? path, offset, length);
+    },
+    write: async (path, bytes) => make(path, 'file', Buffer.from(bytes)),
+    async move(from, to) {
+      const node = find(from);
+      put(from, undefined);
+      put(to, node);
+    },
+    async copy(from, to) {
+      const node = find(from);
+      put(to, node && clone(node, `+${++serial}`));
+    },
+    async remove(paths) {
+      for (const path of paths) put(path, undefined);
+    },
+    async makeFolders(paths) {
+      for (const path of paths) make(path, 'folder', Buffer.alloc(0));
+    },
+  };
+}
+
+export function openOverlay({ ground }: Disk): Overlay {
+  const keyOf = ignoresCase(ground.folders[0] ?? '') ? folded : (name: string): string => name;
+  return { files: checkedFiles(ground, overlayVolume(keyOf)) };
+}

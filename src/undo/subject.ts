@@ -1,0 +1,83 @@
+import { sep } from 'node:path';
+import { isOver } from '../protocol/events.ts';
+import { Problem, UsageProblem } from '../protocol/problem.ts';
+import type { UndoPlan, UndoRow } from '../protocol/undo.ts';
+import { type LedgerEntry, tookEffect } from '../store/ledger.ts';
+import type { Store } from '../store/store.ts';
+import type { Direction, Reverter } from './reverter.ts';
+
+/** `registry.reverter`. */
+export type ReverterOf = (kind: string) => Promise<Reverter | undefined>;
+
+export interface UndoRequest {
+  /** The id of a call, a run or a turn. */
+  subject: string;
+  direction: Direction;
+}
+
+export interface Subject {
+  head: Pick<UndoPlan, 'subject' | 'chat' | 'title' | 'direction' | 'cannot' | 'expired'>;
+  /** What there is to put back, in the order to do it. */
+  entries: LedgerEntry[];
+  /** Makes the paths in a message relative to the work folder. */
+  show(text: string): string;
+}
+
+export function rowOf({ call, step, tool, effect }: LedgerEntry): UndoRow {
+  return { call, ...(step === undefined ? {} : { step }), tool, summary: effect.past ?? effect.summary };
+}
+
+/** An entry left half-way can go either way. */
+export function canTurn(entry: LedgerEntry, direction: Direction): boolean {
+  if (!tookEffect(entry) || entry.changes.length === 0 || entry.undo === 'expired') return false;
+  return entry.undo !== (direction === 'undo' ? 'undone' : 'kept');
+}
+
+export function entriesOf({ ledger }: Store, id: string): LedgerEntry[] {
+  if (id.startsWith('t')) return ledger.list({ turn: id });
+  if (id.startsWith('r') && !id.includes('.')) return ledger.list({ run: id });
+  return [ledger.get(id) ?? []].flat();
+}
+
+function checkOver(store: Store, id: string, entries: LedgerEntry[]): void {
+  const runs = [...new Set([id, ...entries.flatMap(({ run }) => run ?? [])])];
+  const running = runs.find((run) => !isOver(store.runs.get(run)?.state.status ?? 'done'));
+  if (running || entries.some(({ state }) => state === 'pending')) {
+    throw new Problem(`${running ?? id} is still running. Wait for it to end, or stop it first.`);
+  }
+}
+
+function whyNot(entry: LedgerEntry): string | undefined {
+  if (!tookEffect(entry) || entry.undo === 'expired') return undefined;
+  return entry.effect.irreversible ?? (entry.changes.length === 0 ? 'Whelk has no record of how to put it back.' : undefined);
+}
+
+export function subjectOf(store: Store, { subject, direction }: UndoRequest): Subject {
+  const all = entriesOf(store, subject);
+  const run = store.runs.get(subject);
+  const [first] = all;
+  const chat = run?.chat ?? first?.chat;
+  if (chat === undefined) {
+    throw new UsageProblem(`No run, turn or changing call has the id ${subject}. "whelk runs" lists the runs.`);
+  }
+  checkOver(store, subject, all);
+  const folder = run?.folder ?? store.chats.get(chat)?.folders[0];
+  const title = run?.state.title ?? (first?.call === subject ? rowOf(first).summary : 'All changes of one turn');
+  const cannot = all.flatMap((entry) => {
+    const reason = direction === 'undo' ? whyNot(entry) : undefined;
+    return reason ? [{ ...rowOf(entry), reason }] : [];
+  });
+  const expired = all.filter((entry) => tookEffect(entry) && entry.undo === 'expired').length;
+  const entries = all.filter((entry) => canTurn(entry, direction));
+  return {
+    head: { subject, chat, title, direction, cannot, expired },
+    entries: direction === 'undo' ? entries.reverse() : entries,
+    show: (text) => (folder ? text.replaceAll(folder + sep, '') : text),
+  };
+}
+
+/** The latest run in a work folder that has something to undo, or to redo. */
+export function latestSubject(store: Store, folder: string, direction: Direction): string | undefined {
+  const isOpen = (run: string): boolean => entriesOf(store, run).some((entry) => canTurn(entry, direction));
+  return store.runs.list({ folder }).find(({ state }) => isOpen(state.run))?.state.run;
+}
