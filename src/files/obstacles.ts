@@ -15,6 +15,8 @@ export interface Obstacle {
   forceable: boolean;
 }
 
+export const reasonOf = ({ path, why }: Obstacle): string => `${path} ${why}.`;
+
 export const otherSide = (side: Side): Side => (side === 'before' ? 'after' : 'before');
 
 /** Where a move starts and ends on its way to a side. */

@@ -68,12 +68,22 @@ function overlayVolume(keyOf: (name: string) => string): Volume {
 
   function thingOf(node: Node | null | undefined): Thing | undefined {
     const thing = node?.origin === undefined ? node?.made?.thing : DISK_READS.look(node.origin);
-    return thing && node?.copy ? { ...thing, identity: thing.identity + node.copy, version: thing.version + node.copy } : thing;
+    return thing && node?.copy
+      ? { ...thing, identity: thing.identity + node.copy, version: thing.version + node.copy }
+      : thing;
   }
 
   function make(path: string, type: Thing['type'], bytes: Buffer): void {
     const identity = `made:${++serial}`;
-    const thing = { type, size: bytes.length, modifiedMs: Date.now(), links: 1, mode: 0o700, identity, version: identity };
+    const thing = {
+      type,
+      size: bytes.length,
+      modifiedMs: Date.now(),
+      links: 1,
+      mode: 0o700,
+      identity,
+      version: identity,
+    };
     put(path, { name: '', made: { thing, bytes }, copy: '', below: new Map() });
   }
 

@@ -49,7 +49,7 @@ export interface Ledger {
   setUndo(call: string, undo: UndoState, changes: readonly Change[]): void;
   get(call: string): LedgerEntry | undefined;
   /** In the order that the calls began. */
-  list(of: { run: string } | { chat: string; turn?: string }): LedgerEntry[];
+  list(of: { run: string } | { turn: string } | { chat: string; turn?: string }): LedgerEntry[];
   /** Calls that changed something or may have, across chats, the latest first. */
   recent(filter: { limit: number; before?: number; kind?: string; chat?: string; text?: string }): LedgerEntry[];
   /** Messages that were sent, or may have been, since that time. */
@@ -145,6 +145,7 @@ export function openLedger(database: Database, writer: Writer, owner: Owner): Le
     get: (call) => select('call = ?', call)[0],
     list(of) {
       if ('run' in of) return select('run = ? ORDER BY id', of.run);
+      if (!('chat' in of)) return select('turn = ? ORDER BY id', of.turn);
       return select('chat = ?1 AND (?2 IS NULL OR turn = ?2) ORDER BY id', of.chat, of.turn ?? null);
     },
     recent: ({ limit, before = Number.MAX_SAFE_INTEGER, kind, chat, text }) =>

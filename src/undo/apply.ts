@@ -2,7 +2,7 @@ import { dirname } from 'node:path';
 import { isFileChange, keptFolder, pathsOf } from '../files/changes.ts';
 import { folded, syncFolder } from '../files/look.ts';
 import { pacer } from '../files/pace.ts';
-import type { UndoConflict, UndoResult } from '../protocol/undo.ts';
+import type { UndoResult } from '../protocol/undo.ts';
 import type { LedgerEntry, UndoState } from '../store/ledger.ts';
 import type { Store } from '../store/store.ts';
 import { textOf } from './outcome-text.ts';
@@ -16,6 +16,8 @@ const STATES = {
   undo: { during: 'undoing', after: 'undone' },
   redo: { during: 'redoing', after: 'kept' },
 } as const;
+
+type Tally = Pick<UndoResult, 'changes' | 'conflicts' | 'stopped'>;
 
 export interface ApplyRequest extends UndoRequest {
   /** Overrides conflicts, and keeps what that replaces. */
@@ -50,12 +52,12 @@ function syncFolders(home: string, batch: LedgerEntry[]): void {
   for (const folder of new Set(folders)) syncFolder(folder);
 }
 
-async function turnAll(store: Store, reverterOf: ReverterOf, subject: Subject, request: ApplyRequest) {
+async function turnAll(store: Store, reverterOf: ReverterOf, subject: Subject, request: ApplyRequest): Promise<Tally> {
   const { direction, force = false, signal } = request;
   const { during, after } = STATES[direction];
   const takeSteps = stepper(subject);
   const pace = pacer();
-  const outcome = { changes: 0, conflicts: [] as UndoConflict[], stopped: false };
+  const outcome: Tally = { changes: 0, conflicts: [], stopped: false };
 
   async function turnEntry(entry: LedgerEntry): Promise<UndoState> {
     const isClaimed = store.ledger.isClaimed(entry.effect);

@@ -1,6 +1,6 @@
 import { type FileChange, pathsOf, type Side } from '../files/changes.ts';
 import { explained } from '../files/errors.ts';
-import { isAt, obstacleTo, refusal } from '../files/obstacles.ts';
+import { isAt, obstacleTo, reasonOf, refusal } from '../files/obstacles.ts';
 import { type ProtectedPlaces, protectedPlaces } from '../files/protected.ts';
 import { returnDisplaced, turn } from '../files/revert.ts';
 import { tidy } from '../files/tidy.ts';
@@ -23,13 +23,13 @@ export function fileReverters(store: Pick<Store, 'home' | 'userHome' | 'env'>): 
 
   async function revert(change: FileChange, side: Side, force: boolean): Promise<Reverted<FileChange>> {
     const refused = refusal(change, guarded());
-    if (refused) return { done: false, conflict: `${refused.path} ${refused.why}.` };
+    if (refused) return { done: false, conflict: reasonOf(refused), forceable: false };
     await tidy(home, change);
     let turned = change;
     if (!(await isAt(change, side))) {
       const obstacle = await obstacleTo(home, change, side);
       if (obstacle && !(force && obstacle.forceable))
-        return { done: false, conflict: `${obstacle.path} ${obstacle.why}.` };
+        return { done: false, conflict: reasonOf(obstacle), forceable: obstacle.forceable };
       turned = await turn(home, change, side, obstacle !== undefined);
     }
     await returnDisplaced(home, turned, side);

@@ -18,7 +18,11 @@ export function headlineOf({ direction, changes, title }: Pick<UndoResult, 'dire
 /** Says enough for a model that is told on its next turn. */
 export function textOf(result: Omit<UndoResult, 'text'>): string {
   const { conflicts, cannot, expired, stopped } = result;
-  const summaries = (rows: UndoRow[]): string => some(rows.map(({ summary }) => summary), '; ');
+  const summaries = (rows: UndoRow[]): string =>
+    some(
+      rows.map(({ summary }) => summary),
+      '; ',
+    );
   return [
     headlineOf(result),
     stopped && 'It was stopped before the end.',

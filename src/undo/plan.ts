@@ -1,4 +1,5 @@
 import { isFileChange } from '../files/changes.ts';
+import { reasonOf } from '../files/obstacles.ts';
 import { pacer } from '../files/pace.ts';
 import type { Change } from '../protocol/change.ts';
 import type { UndoPlan } from '../protocol/undo.ts';
@@ -39,7 +40,7 @@ export async function planUndo(store: Store, reverterOf: ReverterOf, request: Un
       await pace();
       if (!isFileChange(change)) return askReverter(entry, change);
       const ahead = await preview(change);
-      if (ahead.obstacle) return { reason: `${ahead.obstacle.path} ${ahead.obstacle.why}.`, forceable: ahead.obstacle.forceable };
+      if (ahead.obstacle) return { reason: reasonOf(ahead.obstacle), forceable: ahead.obstacle.forceable };
       diff += ahead.diff ?? '';
       return undefined;
     });

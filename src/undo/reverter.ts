@@ -7,7 +7,7 @@ export type Standing = 'before' | 'after' | 'other';
 
 export type Reverted<Kind extends Change> =
   /** `change` replaces the stored step where reverting altered it, as a move back gives a mail a new id. */
-  { done: true; change?: Kind } | { done: false; conflict: string };
+  { done: true; change?: Kind } | { done: false; conflict: string; forceable?: boolean };
 
 /** Knows one kind of change. Throws a `Problem` when it cannot reach the thing at all. */
 export interface Reverter<Kind extends Change = Change> {

@@ -22,7 +22,10 @@ export const unknownKind = ({ kind }: Change): Hindrance => ({
  * Takes each entry's steps in order, for a plan and for the real thing alike. Once a step is left, so is every
  * later one on the same thing: it would find that thing in a state that it does not expect.
  */
-export function stepper({ head, show }: Subject): (entry: LedgerEntry, tryStep: TryStep) => Promise<UndoConflict | undefined> {
+export function stepper({
+  head,
+  show,
+}: Subject): (entry: LedgerEntry, tryStep: TryStep) => Promise<UndoConflict | undefined> {
   const left = touched<Hindrance>();
 
   function failed(error: unknown): Hindrance {

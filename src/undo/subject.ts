@@ -49,7 +49,9 @@ function checkOver(store: Store, id: string, entries: LedgerEntry[]): void {
 
 function whyNot(entry: LedgerEntry): string | undefined {
   if (!tookEffect(entry) || entry.undo === 'expired') return undefined;
-  return entry.effect.irreversible ?? (entry.changes.length === 0 ? 'Whelk has no record of how to put it back.' : undefined);
+  return (
+    entry.effect.irreversible ?? (entry.changes.length === 0 ? 'Whelk has no record of how to put it back.' : undefined)
+  );
 }
 
 export function subjectOf(store: Store, { subject, direction }: UndoRequest): Subject {

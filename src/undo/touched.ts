@@ -33,5 +33,7 @@ export function touched<Value>(): Touched<Value> {
 
 /** What a step acts on. */
 export function keysOf(entry: LedgerEntry, change: Change): string[] {
-  return isFileChange(change) ? pathsOf(change) : [encodeURIComponent((entry.effect.target ?? entry.call).toWellFormed())];
+  return isFileChange(change)
+    ? pathsOf(change)
+    : [encodeURIComponent((entry.effect.target ?? entry.call).toWellFormed())];
 }
