@@ -15,6 +15,7 @@ export interface RunSpec {
   seconds: number;
   calls: number;
   rehearse: boolean;
+  keepGoing: boolean;
   mode: Mode;
   folders: string[];
   /** Of the script's random numbers. */
@@ -58,6 +59,8 @@ export function openRuns(database: Database, writer: Writer, events: Events, own
     return row && fromRow(row);
   }
 
+  const holderOf = (state: Run): string | null => (isOver(state.status) ? null : owner.id());
+
   const take = (run: string, from: string | null): boolean =>
     writer.now(() =>
       database.run('UPDATE runs SET owner = ?, stop = 0 WHERE run = ? AND owner IS ?', owner.id(), run, from),
@@ -66,7 +69,7 @@ export function openRuns(database: Database, writer: Writer, events: Events, own
   return {
     get,
     create(chat, spec, state) {
-      const values = [state.run, chat, spec.folders[0] ?? '', owner.id(), new Date().toISOString()];
+      const values = [state.run, chat, spec.folders[0] ?? '', holderOf(state), new Date().toISOString()];
       events.append(chat, { type: 'script.run', ...state });
       writer.now(() =>
         database.run(
@@ -80,7 +83,7 @@ export function openRuns(database: Database, writer: Writer, events: Events, own
     claim: (run) => take(run, null),
     save(chat, state) {
       const json = JSON.stringify(state);
-      const holder = isOver(state.status) ? null : owner.id();
+      const holder = holderOf(state);
       writer.later(() => database.run('UPDATE runs SET state = ?, owner = ? WHERE run = ?', json, holder, state.run));
       events.append(chat, { type: 'script.run', ...state });
     },

@@ -53,6 +53,8 @@ export interface Tool<Input = unknown, Answer = unknown> {
   service?: { server: string; input: JsonSchema; answer?: JsonSchema };
   /** A script cannot call it. */
   directOnly?: boolean;
+  /** A model makes its answer, which differs each time, so a real run gets the rehearsal's. */
+  sampled?: boolean;
   /** Changes nothing. A missing file is for `run` to report. */
   effect(input: Input, look: Look): Effect | Promise<Effect>;
   run(input: Input, context: CallContext): NoInfer<Answer> | Promise<NoInfer<Answer>>;

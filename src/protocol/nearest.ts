@@ -1,0 +1,26 @@
+const MOST_EDITS = 2;
+
+const fold = (name: string): string => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
+
+function editsBetween(a: string, b: string): number {
+  let row = Array.from({ length: b.length + 1 }, (_, index) => index);
+  for (const [i, letter] of [...a].entries()) {
+    const next = [i + 1];
+    for (const [j, other] of [...b].entries()) {
+      next.push(Math.min((row[j] ?? 0) + (letter === other ? 0 : 1), (row[j + 1] ?? 0) + 1, (next[j] ?? 0) + 1));
+    }
+    row = next;
+  }
+  return row.at(-1) ?? 0;
+}
+
+/** The name that was most likely meant: one that is spelt nearly the same, or that the given one starts with. */
+export function nearest(given: string, names: readonly string[]): string | undefined {
+  const wanted = fold(given);
+  const ranked = names
+    .map((name) => ({ name, edits: editsBetween(wanted, fold(name)) }))
+    .sort((a, b) => a.edits - b.edits);
+  const close = ({ name, edits }: (typeof ranked)[number]): boolean =>
+    edits <= Math.min(MOST_EDITS, wanted.length / 3) || (fold(name).length > 2 && wanted.startsWith(fold(name)));
+  return ranked.find(close)?.name;
+}

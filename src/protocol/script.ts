@@ -1,0 +1,30 @@
+import * as z from 'zod';
+
+export const ScriptArgument = z.object({
+  name: z.string().regex(/^[\w-]+$/),
+  type: z.enum(['string', 'number', 'boolean']),
+  required: z.boolean(),
+  default: z.union([z.string(), z.number(), z.boolean()]).optional(),
+  description: z.string(),
+});
+export type ScriptArgument = z.infer<typeof ScriptArgument>;
+
+/** What the comment at the top of a script says. */
+export const ScriptHeader = z.object({
+  title: z.string(),
+  description: z.string(),
+  args: z.array(ScriptArgument),
+  calls: z.number().optional(),
+  seconds: z.number().optional(),
+});
+export type ScriptHeader = z.infer<typeof ScriptHeader>;
+
+export const SavedScript = ScriptHeader.extend({
+  name: z.string(),
+  /** It comes with Whelk. One that the person saves under the same name takes its place. */
+  shipped: z.boolean(),
+  script: z.string(),
+  /** What is wrong with its header. */
+  problem: z.string().optional(),
+});
+export type SavedScript = z.infer<typeof SavedScript>;

@@ -1,0 +1,158 @@
+import type { Bound } from '../protocol/events.ts';
+import type { Outcome } from '../protocol/outcome.ts';
+import { shorten } from '../protocol/text.ts';
+import type { ScriptCall, ScriptEnd, ScriptHost, ScriptJob } from '../sandbox/sandbox.ts';
+import type { RunSpec } from '../store/runs.ts';
+import type { CallTool, RunLink } from './call.ts';
+import type { RunHost } from './host.ts';
+import { collectLog, type Lines } from './output.ts';
+import { type Finished, openReplay } from './replay.ts';
+import type { Story } from './story.ts';
+import { startWorkClock } from './work-clock.ts';
+
+const TOOL_NAME_CHARS = 200;
+const NEVER: Promise<Outcome> = new Promise(() => {});
+
+/** One execution of a run's script: the first, a rehearsal, the real one after it, or a Resume. */
+export interface Attempt {
+  job: ScriptJob;
+  bounds: Pick<RunSpec, 'seconds' | 'calls'>;
+  keepGoing: boolean;
+  finished: readonly Finished[];
+  story: Story;
+  signal: AbortSignal;
+  callTool: CallTool;
+  callId(step: number): string;
+  link: Omit<RunLink, 'waiting' | 'spent' | 'preview'>;
+  clock: ScriptHost['clock'];
+}
+
+export type Ending =
+  | Exclude<ScriptEnd, { kind: 'bound' | 'killed' }>
+  | { kind: 'bound'; bound: Bound }
+  | { kind: 'diverged'; step: number }
+  | { kind: 'preview' }
+  | { kind: 'stopped' };
+
+export interface AttemptEnd {
+  ending: Ending;
+  log: Lines;
+  /** The step and tool of the script's nth call. */
+  made: { step: number; tool: string }[];
+}
+
+/** Runs the script in a sealed process, takes its calls to `callTool`, and holds it to its time and its calls. */
+export async function attemptScript({ sandbox, store }: RunHost, attempt: Attempt): Promise<AttemptEnd> {
+  const { story, bounds, keepGoing } = attempt;
+  const [halt, cancel] = [new AbortController(), new AbortController()];
+  const replay = openReplay(attempt.finished);
+  const log = collectLog();
+  const made: AttemptEnd['made'] = [];
+  const out = new Set<Promise<unknown>>();
+  let ending: Ending | undefined;
+  let [started, endedSinceRenewal, questions] = [0, 0, 0];
+  let replaying = attempt.finished.length > 0;
+
+  /** Ends the process. Calls that are running are cancelled, unless they may finish. */
+  function end(why: Ending, { finishCalls = false } = {}): void {
+    if (ending === undefined || why.kind === 'stopped') ending = why;
+    halt.abort();
+    if (!finishCalls) cancel.abort();
+  }
+
+  // Resuming at a bound would replay the journal to this very point, so Keep going just renews the bounds.
+  function renewed(): boolean {
+    if (!keepGoing || ending !== undefined || (endedSinceRenewal === 0 && out.size === 0)) return false;
+    [started, endedSinceRenewal] = [0, 0];
+    clock.renew();
+    return true;
+  }
+
+  const clock = startWorkClock(bounds.seconds * 1000, () => renewed() || end({ kind: 'bound', bound: 'time' }));
+
+  const link: RunLink = {
+    ...attempt.link,
+    spent: story.spent,
+    preview: () => end({ kind: 'preview' }, { finishCalls: true }),
+    waiting(open) {
+      questions += open ? 1 : -1;
+      if (open) clock.pause();
+      else clock.resume();
+      if (questions === (open ? 1 : 0)) story.set({ status: open ? 'waiting' : 'running' });
+    },
+  };
+
+  async function callLive(tool: string, input: unknown, step: number): Promise<Outcome> {
+    const request = {
+      call: attempt.callId(step),
+      tool,
+      input,
+      step,
+      run: link,
+      signal: cancel.signal,
+      halt: halt.signal,
+    };
+    const callEnd = await attempt.callTool(request);
+    if (!callEnd.cutOff || callEnd.changed) story.count(tool, callEnd);
+    if (callEnd.changed) story.changed();
+    endedSinceRenewal += 1;
+    return callEnd.outcome;
+  }
+
+  function start(tool: string, input: unknown, step: number): Promise<Outcome> {
+    replaying = false;
+    if (ending !== undefined) return NEVER;
+    if (started >= bounds.calls && !renewed()) {
+      // The calls within the bound get to finish, so that none is left in doubt.
+      ending = { kind: 'bound', bound: 'calls' };
+      void Promise.all(out).then(() => halt.abort());
+      return NEVER;
+    }
+    started += 1;
+    const outcome = callLive(tool, input, step);
+    out.add(outcome);
+    void outcome.then(() => out.delete(outcome));
+    return outcome;
+  }
+
+  function call({ tool: name, input }: ScriptCall): Promise<Outcome> {
+    const tool = shorten(name, TOOL_NAME_CHARS);
+    const match = replay.match(tool, input);
+    made.push({ step: match.step, tool });
+    if (match.kind === 'diverged') {
+      end({ kind: 'diverged', step: match.step }, { finishCalls: true });
+      return NEVER;
+    }
+    if (match.kind === 'live')
+      return match.ready?.then(() => start(tool, input, match.step)) ?? start(tool, input, match.step);
+    return match.outcome.then((outcome) => {
+      clock.renew();
+      story.count(tool, { outcome });
+      return outcome;
+    });
+  }
+
+  const stop = (): void => end({ kind: 'stopped' });
+  attempt.signal.addEventListener('abort', stop);
+  if (attempt.signal.aborted) stop();
+  const unlisten = store.writer.onFailure(({ message }) => end({ kind: 'broke', message }));
+  story.reset();
+
+  const host: ScriptHost = {
+    call,
+    progress: story.progress,
+    note: (text) => story.note(text, { logged: !replaying && !attempt.link.stage }),
+    log: log.add,
+    clock: attempt.clock,
+  };
+  const scriptEnd = await sandbox.run(attempt.job, host, halt.signal);
+  const missed = scriptEnd.kind === 'returned' ? replay.missed() : undefined;
+  if (missed !== undefined) end({ kind: 'diverged', step: missed });
+  end(scriptEnd.kind === 'killed' ? (ending ?? { kind: 'stopped' }) : scriptEnd, { finishCalls: true });
+  replay.close();
+  await Promise.all(out);
+  clock.stop();
+  unlisten();
+  attempt.signal.removeEventListener('abort', stop);
+  return { ending: ending as Ending, log: log.lines(), made };
+}

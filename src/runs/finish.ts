@@ -1,0 +1,56 @@
+import { shorten } from '../protocol/text.ts';
+import { tookEffect } from '../store/ledger.ts';
+import type { Course, CourseEnd } from './conduct.ts';
+import type { RunHost } from './host.ts';
+import { type Report, writeReport } from './report.ts';
+import type { RunEnd } from './request.ts';
+import { troubleOf } from './trouble.ts';
+
+const REASON_CHARS = 500;
+
+function outputOf({ ending, log, made, rehearsed }: CourseEnd): Pick<Report, 'log' | 'value' | 'unheeded' | 'remarks'> {
+  if (typeof rehearsed === 'object') {
+    const reason = rehearsed.declined ? ` They said: ${shorten(rehearsed.declined, REASON_CHARS)}` : '';
+    return {
+      log: { text: '', dropped: 0 },
+      remarks: [`The person declined the plan, so none of it was done.${reason}`],
+    };
+  }
+  const remarks = {
+    failed: ['This was a rehearsal, so the calls that it recorded were not made.'],
+    'nothing-to-change': ['The rehearsal found nothing to change.'],
+    real: [],
+  }[rehearsed ?? 'real'];
+  if (ending.kind !== 'returned') return { log, remarks };
+  const unheeded = ending.unheeded.map((error) => ({ ...error, step: made[(error.step ?? 0) - 1]?.step }));
+  return { log, remarks, unheeded, value: ending.text };
+}
+
+/** Writes how the run ended, and keeps what its script left. */
+export function finishRun({ store, chat }: RunHost, { run, spec, story, journal }: Course, end: CourseEnd): RunEnd {
+  const { ending, rehearsed } = end;
+  const declined = typeof rehearsed === 'object';
+  const { advice, ...trouble } = (declined ? undefined : troubleOf(end, run, spec)) ?? { status: 'done' as const };
+  if (declined) story.reset();
+  const ledger = store.ledger.list({ run });
+  const state = {
+    ...story.state,
+    ...trouble,
+    ...(declined ? { declined: 1, headline: 'The plan was declined.' } : {}),
+    changes: ledger.filter(tookEffect).length,
+    rehearsing: rehearsed === 'failed' || undefined,
+  };
+  const { result, whole } = writeReport({
+    ...outputOf(end),
+    run: state,
+    ledger,
+    trouble: state.error === undefined ? undefined : [state.error, advice].filter(Boolean).join(' '),
+  });
+  if (whole !== undefined) journal.add('output', whole);
+  if (ending.kind === 'threw' && !rehearsed) journal.add('fatal', end.made[(ending.error.step ?? 0) - 1]?.step ?? 0);
+  const acted = rehearsed === undefined || rehearsed === 'nothing-to-change';
+  if (acted && 'kept' in ending && ending.kept) store.shelf('kept', chat).set('values', ending.kept);
+  story.set({ ...state, result });
+  store.writer.now(() => {}, { sync: ledger.length > 0 });
+  return { ...state, result };
+}

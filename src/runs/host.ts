@@ -1,0 +1,28 @@
+import type { Disk } from '../files/disk.ts';
+import type { Question, Reason, Reply } from '../protocol/question.ts';
+import type { Sandbox } from '../sandbox/sandbox.ts';
+import type { ChatRow } from '../store/chats.ts';
+import type { Store } from '../store/store.ts';
+import type { FindReverter } from '../undo/standing.ts';
+import type { CallTool, CheckedCall } from './call.ts';
+
+/** What a turn hands to its runs. */
+export interface RunHost {
+  store: Store;
+  sandbox: Sandbox;
+  chat: string;
+  turn: string;
+  options(): ChatRow;
+  disk: Disk;
+  callTool: CallTool;
+  /** The same route, with pattern counts of its own. */
+  callToolApart(): CallTool;
+  /** The reasons that the gate would give for each of these calls, if they were made now. Nothing is counted. */
+  foreseeReasons(calls: readonly CheckedCall[]): Promise<Reason[][]>;
+  /** Counts a call from before a Resume towards the patterns. */
+  recount(call: CheckedCall): void;
+  ask(question: Question, signal: AbortSignal): Promise<Reply>;
+  /** The tools that a script can call. */
+  toolNames(): Promise<string[]>;
+  findReverter: FindReverter;
+}

@@ -1,0 +1,106 @@
+import type { Files } from '../files/files.ts';
+import { briefInput, INPUT_ROOM } from '../protocol/brief-input.ts';
+import { isChanging } from '../protocol/effect.ts';
+import type { Outcome } from '../protocol/outcome.ts';
+import type { PlanRow, Question, Reason } from '../protocol/question.ts';
+import { counted, shorten } from '../protocol/text.ts';
+import type { CheckedCall, Stage } from './call.ts';
+import type { RunHost } from './host.ts';
+import { type ApprovedPlan, type Decision, keyOf, targetOf, UNTICKED } from './plan.ts';
+import { type Sight, touchedBy, versionOf } from './sight.ts';
+
+const ROW_DIFF_CHARS = 8000;
+
+interface Recorded {
+  call: CheckedCall;
+  reasons: Reason[];
+  diff: string | undefined;
+}
+
+/** Gathers what a script would change, and turns it into a plan. */
+export interface Rehearsal {
+  stage: Stage;
+  /** Hears of every call that ended, changing or not. */
+  ended(call: CheckedCall, outcome: Outcome, tool: { sampled?: boolean }): void;
+  isEmpty(): boolean;
+  isUncertain(): boolean;
+  question(run: { id: string; title: string }): Promise<Question>;
+  approve(skip: readonly number[]): ApprovedPlan;
+}
+
+export function openRehearsal(host: RunHost, overlay: Files, alreadyUnticked: ReadonlySet<string>): Rehearsal {
+  const disk = host.disk.files();
+  const recorded: Recorded[] = [];
+  const settled: (Decision & { step: number })[] = [];
+  const sight: Sight = new Map();
+  let uncertainFrom: number | undefined;
+  let marksAtFirstRow = 0;
+
+  const countMarks = (): number =>
+    new Set(host.store.events.read(host.chat, { types: ['chat.marked'] }).map(({ mark }) => mark)).size;
+
+  function settle(call: CheckedCall, decision: Omit<Decision, 'key'>): void {
+    settled.push({ key: keyOf(call), step: call.step ?? 0, ...decision });
+  }
+
+  /** The real run starts with every mark that the rehearsal ended with, so its early calls can meet more questions. */
+  async function judgeAgain(): Promise<void> {
+    const reasons = await host.foreseeReasons(recorded.map(({ call }) => call));
+    for (const [index, row] of recorded.entries()) row.reasons = reasons[index] ?? row.reasons;
+  }
+
+  return {
+    stage: {
+      files: overlay,
+      record(call, { reasons, diff, certain, outcome }) {
+        // After a stand-in answer, a failure says little about the real run.
+        if (outcome.status !== 'done' && uncertainFrom === undefined) return settle(call, { outcome });
+        if (recorded.length === 0) marksAtFirstRow = countMarks();
+        if (!certain) uncertainFrom = Math.min(uncertainFrom ?? Number.POSITIVE_INFINITY, call.step ?? 0);
+        recorded.push({ call, reasons, diff: diff && shorten(diff, ROW_DIFF_CHARS) });
+      },
+    },
+    ended(call, outcome, { sampled }) {
+      for (const path of touchedBy(call.effect)) sight.getOrInsertComputed(path, () => versionOf(disk, path));
+      if (isChanging(call.effect)) return;
+      // A read that was made, or that the person declined, is not put to them a second time.
+      const again = outcome.status === 'declined' || (sampled === true && outcome.status === 'done');
+      settle(call, again ? { outcome } : { rules: ['mode', 'after-reading', 'yours'] });
+    },
+    isEmpty: () => recorded.length === 0,
+    isUncertain: () => uncertainFrom !== undefined,
+    async question({ id, title }) {
+      recorded.sort((a, b) => (a.call.step ?? 0) - (b.call.step ?? 0));
+      if (countMarks() > marksAtFirstRow) await judgeAgain();
+      const reason = `The script would make ${counted(recorded.length, 'change')}, and has made none of them yet.`;
+      return {
+        ...{ rule: 'plan', reason, reasons: [{ rule: 'plan', text: reason }], answers: ['allow', 'deny'] },
+        ...{ tool: 'run_script', input: { title }, summary: title, run: id, title },
+        rows: recorded.map(toRow),
+        ...(uncertainFrom === undefined ? {} : { uncertainFrom }),
+      } as Question;
+    },
+    approve(skip) {
+      const skipped = new Set(skip);
+      const unticked = new Set(alreadyUnticked);
+      for (const { call, reasons } of recorded) {
+        const rules = [...new Set(reasons.map(({ rule }) => rule))];
+        settle(call, skipped.has(call.step ?? 0) ? { rules, outcome: UNTICKED } : { rules });
+        if (skipped.has(call.step ?? 0)) unticked.add(targetOf(call));
+      }
+      const decisions = settled.toSorted((a, b) => a.step - b.step).map(({ step: _, ...decision }) => decision);
+      return { decisions, unticked: [...unticked], sight: [...sight] };
+    },
+  };
+}
+
+function toRow({ call, reasons, diff }: Recorded): PlanRow {
+  return {
+    step: call.step ?? 0,
+    tool: call.tool,
+    input: briefInput(call.input, INPUT_ROOM.row),
+    summary: call.effect.summary,
+    reasons,
+    ...(diff ? { diff } : {}),
+  };
+}

@@ -1,0 +1,126 @@
+import type { Files } from '../files/files.ts';
+import { isChanging } from '../protocol/effect.ts';
+import { isOver } from '../protocol/events.ts';
+import { Problem } from '../protocol/problem.ts';
+import { type LedgerEntry, tookEffect } from '../store/ledger.ts';
+import type { RunRow } from '../store/runs.ts';
+import type { Store } from '../store/store.ts';
+import type { CheckedCall, Review } from './call.ts';
+import type { RunHost } from './host.ts';
+import { type Extra, latestAnswers, type RunJournal } from './journal.ts';
+import type { Finished } from './replay.ts';
+import { look, pathsOf, type Sight, versionOf } from './sight.ts';
+
+/** Why this run cannot be resumed, if it cannot. */
+export function whyNoResume(store: Store, { state }: RunRow): string | undefined {
+  if (!isOver(state.status)) return 'it is still running';
+  if (state.status === 'done') return 'it has finished';
+  if (store.shelf('expired').get(state.run)) return 'what was kept for it has expired';
+  const undone = store.ledger.list({ run: state.run }).some(({ undo }) => undo !== 'kept');
+  return undone ? 'it has been undone' : undefined;
+}
+
+export function cannotResume(run: string, why: string): Problem {
+  return new Problem(`Run ${run} cannot be resumed: ${why}.`);
+}
+
+/** What a run that was cut off brings to its next attempt. */
+export interface Past {
+  finished: Finished[];
+  /** The versions of the files that were put back, to be changed again. */
+  putBack: [string, string][];
+  /** How many earlier tries at this step are in the ledger for good. */
+  tries(step: number): number;
+  review(call: CheckedCall): Review | undefined;
+  saw(extra: Extra): void;
+}
+
+/** The failure that ended the run would end it again, so that call and the failures after it are tried afresh. */
+function withoutFatal<Answer extends Finished>(answers: Answer[], fatal: number | null | undefined): Answer[] {
+  if (fatal === undefined || fatal === null) return answers;
+  const lastDone = answers.findLastIndex(({ outcome }) => outcome.status === 'done');
+  const at = answers.findIndex(({ step }) => step === fatal);
+  const from = at < 0 ? lastDone + 1 : at;
+  return answers.filter(({ outcome }, index) => index < from || outcome.status === 'done');
+}
+
+/** A call that took effect but lost its answer is taken back, so that making it again gives the true answer. */
+async function takeBack(host: RunHost, entry: LedgerEntry): Promise<boolean> {
+  if (entry.effect.irreversible !== undefined || entry.changes.length === 0 || entry.state !== 'done') return false;
+  const { ledger, writer } = host.store;
+  // Pending again, so that a crash from here on is settled by looking at the files.
+  if (!ledger.begin(entry)) return false;
+  await ledger.keep(entry.call, entry.changes);
+  let undone = true;
+  for (const change of entry.changes.toReversed()) {
+    const reverter = await host.findReverter(change.kind);
+    const reverted = await reverter?.revert(change, { direction: 'undo', force: false }).catch(() => undefined);
+    undone &&= reverted?.done === true;
+    if (!undone) break;
+  }
+  ledger.settle(entry.call, undone ? 'failed' : 'unknown', entry.changes);
+  await writer.synced();
+  return undone;
+}
+
+function watchFiles(
+  files: Files,
+  cutOffMs: number,
+): Pick<Past, 'saw'> & { changed(call: CheckedCall): string | undefined } {
+  const sight: Sight = new Map();
+  let unseenSinceMs = cutOffMs;
+  const isChanged = (path: string): boolean => {
+    if (sight.has(path)) return sight.get(path) !== versionOf(files, path);
+    const entry = files.stat(path);
+    return entry?.type === 'file' && entry.modifiedMs > unseenSinceMs && entry.modifiedMs <= Date.now();
+  };
+  return {
+    changed: ({ effect }) => (effect.kind === 'command' ? undefined : pathsOf(effect.changes).find(isChanged)),
+    saw({ seen = [], command }) {
+      // The run's own command may have changed any file.
+      if (command) sight.clear();
+      if (command) unseenSinceMs = Math.max(unseenSinceMs, command);
+      for (const [path, version] of seen) sight.set(path, version);
+    },
+  };
+}
+
+export async function recallPast(host: RunHost, run: string, journal: RunJournal, cutOffMs: number): Promise<Past> {
+  const files = host.disk.files();
+  const finished = withoutFatal(latestAnswers(journal.answers()), journal.last('fatal'));
+  const answered = new Set(finished.map(({ step }) => step));
+  const watch = watchFiles(files, cutOffMs);
+  for (const { extra } of finished) watch.saw(extra);
+
+  const putBack: [string, string][] = [];
+  const doubtful: LedgerEntry[] = [];
+  for (const entry of host.store.ledger.list({ run }).filter(tookEffect).toReversed()) {
+    const lostAnswer = !answered.has(entry.step ?? 0);
+    if (lostAnswer && (await takeBack(host, entry))) putBack.push(...look(files, pathsOf(entry.effect.changes)));
+    else if (lostAnswer) doubtful.push(entry);
+  }
+  watch.saw({ seen: putBack });
+  const lasting = host.store.ledger.list({ run }).filter(tookEffect);
+  for (const entry of lasting) host.recount({ ...entry, input: undefined, run: { id: run } });
+  const tries = Map.groupBy(lasting, ({ step }) => step);
+
+  return {
+    finished,
+    putBack,
+    saw: watch.saw,
+    tries: (step) => tries.get(step)?.length ?? 0,
+    review(call) {
+      if (!isChanging(call.effect)) return undefined;
+      const same = ({ tool, step, effect }: LedgerEntry): boolean =>
+        tool === call.tool && (step === call.step || effect.summary === call.effect.summary);
+      if (doubtful.some(same)) {
+        const text =
+          'The run was cut off in the middle of this, and it may have happened already. Allow does it again.';
+        return { reasons: [{ rule: 'tool', text }], doubtful: true };
+      }
+      const changed = watch.changed(call);
+      if (changed === undefined) return undefined;
+      return { reasons: [{ rule: 'tool', text: `${files.show(changed)} has changed since the run last saw it.` }] };
+    },
+  };
+}

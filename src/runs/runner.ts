@@ -1,0 +1,162 @@
+import { randomBytes } from 'node:crypto';
+import type { Run } from '../protocol/events.ts';
+import { messageOf, UsageProblem } from '../protocol/problem.ts';
+import { shorten } from '../protocol/text.ts';
+import { compileScript } from '../sandbox/compile.ts';
+import { newId } from '../store/ids.ts';
+import { tookEffect } from '../store/ledger.ts';
+import type { RunSpec } from '../store/runs.ts';
+import { type Course, type CourseEnd, conduct } from './conduct.ts';
+import { finishRun } from './finish.ts';
+import type { RunHost } from './host.ts';
+import { openRunJournal, type RunJournal } from './journal.ts';
+import { openPlan, type Plan } from './plan.ts';
+import { DEFAULT_CALLS, DEFAULT_SECONDS, type RunEnd, type ScriptRequest } from './request.ts';
+import { cannotResume, type Past, recallPast, whyNoResume } from './resume.ts';
+import { openStory } from './story.ts';
+
+const TITLE_CHARS = 200;
+
+/** `tools` used as a value, as in `Object.keys(tools)`. Only then must every area load before the script starts. */
+const LOOKS_AT_TOOLS = /\((?:\s*)tools\s*[,)]|\bin\s+tools\b|\btypeof\s+tools\b|\btools\.\w+\s*(?:\?|&&|\))/;
+
+type Start = Omit<Course, 'signal' | 'job'> & { job: Omit<Course['job'], 'toolNames'> };
+
+/** Sees a run through to its end, whatever happens, and lets any process stop it meanwhile. */
+async function carryOut(
+  host: RunHost,
+  start: Start,
+  signal: AbortSignal,
+  prepare?: () => Promise<Partial<Course>>,
+): Promise<RunEnd> {
+  const { store } = host;
+  const stop = new AbortController();
+  const unwatch = store.live.watch(() => store.runs.isStopRequested(start.run) && stop.abort());
+  const course: Course = { ...start, signal: AbortSignal.any([signal, stop.signal]) };
+  let end: CourseEnd;
+  try {
+    if (LOOKS_AT_TOOLS.test(start.spec.script)) course.job = { ...start.job, toolNames: await host.toolNames() };
+    end = await conduct(host, Object.assign(course, await prepare?.()));
+  } catch (error) {
+    end = { ending: { kind: 'broke', message: messageOf(error) }, log: { text: '', dropped: 0 }, made: [] };
+  } finally {
+    unwatch();
+  }
+  return finishRun(host, course, end);
+}
+
+function specOf(host: RunHost, request: ScriptRequest): RunSpec {
+  const { mode, folders } = host.options();
+  return {
+    title: shorten(request.title, TITLE_CHARS),
+    script: request.script,
+    args: request.args ?? {},
+    ...(request.saved === undefined ? {} : { saved: request.saved }),
+    seconds: request.seconds ?? DEFAULT_SECONDS,
+    calls: request.calls ?? DEFAULT_CALLS,
+    rehearse: request.rehearse ?? false,
+    keepGoing: request.keepGoing ?? false,
+    ...{ mode, folders, seed: randomBytes(16).toString('hex') },
+  };
+}
+
+/** Throws a `UsageProblem` if the script does not compile. That is a failed run too, so the person sees it. */
+export function startRun(host: RunHost, request: ScriptRequest, signal: AbortSignal): Promise<RunEnd> {
+  const { store, chat, turn } = host;
+  const spec = specOf(host, request);
+  const run = newId('r');
+  const state: Run = {
+    run,
+    turn,
+    title: spec.title,
+    status: 'running',
+    counts: {},
+    labels: {},
+    changes: 0,
+    declined: 0,
+    failed: 0,
+  };
+  let code: string;
+  try {
+    code = compileScript(spec.script);
+  } catch (error) {
+    if (!(error instanceof UsageProblem)) throw error;
+    const failed: Run = {
+      ...state,
+      status: 'failed',
+      error: error.message,
+      result: `${error.message}\nNo call was made.`,
+    };
+    store.runs.create(chat, spec, failed);
+    throw error;
+  }
+  const journal = openRunJournal(store, chat, run);
+  const kept = store.shelf<Record<string, unknown>>('kept', chat).get('values');
+  if (kept) journal.add('kept', kept);
+  store.runs.create(chat, spec, state);
+  const job = { code, args: spec.args, kept: kept ?? {}, seed: spec.seed };
+  const story = openStory(store, chat, state);
+  return carryOut(
+    host,
+    { run, spec, job, story, journal, clock: [], finished: [], journalled: 0, keepGoing: spec.keepGoing },
+    signal,
+  );
+}
+
+function recallPlan(host: RunHost, journal: RunJournal, past: Past): Plan | undefined {
+  const stored = journal.last('plan');
+  if (!stored) return undefined;
+  const plan = openPlan(stored.approved, host.disk.files());
+  const replayed = new Set(past.finished.map(({ step }) => step));
+  for (const { step, outcome, extra } of journal.answers().slice(stored.after)) {
+    if (extra.key && (outcome.status === 'done' || replayed.has(step))) plan.spend(extra.key);
+    if (extra.changing) plan.saw(extra.seen ?? []);
+  }
+  plan.saw(past.putBack);
+  return plan;
+}
+
+export interface ResumeOptions {
+  /** Without it, the run keeps the person's earlier choice. */
+  keepGoing?: boolean;
+  seconds?: number;
+  calls?: number;
+}
+
+export function resumeRun(host: RunHost, run: string, options: ResumeOptions, signal: AbortSignal): Promise<RunEnd> {
+  const { store, chat } = host;
+  const [row, stored] = [store.runs.get(run), store.runs.spec(run)];
+  if (!row || !stored || row.chat !== chat) throw new UsageProblem(`This chat has no run ${run}.`);
+  if (stored.folders[0] !== host.options().folders[0]) throw cannotResume(run, `it belongs in ${stored.folders[0]}`);
+  const spec = { ...stored, seconds: options.seconds ?? stored.seconds, calls: options.calls ?? stored.calls };
+  const code = compileScript(spec.script);
+  store.writer.now(() => {
+    const why = whyNoResume(store, store.runs.get(run) ?? row);
+    if (why !== undefined || !store.runs.claim(run)) throw cannotResume(run, why ?? 'another process is resuming it');
+  });
+
+  const journal = openRunJournal(store, chat, run);
+  const story = openStory(store, chat, row.state);
+  const cutOffMs = lastActivityMs(host, run);
+  story.set({ status: 'running', bound: undefined, error: undefined, result: undefined, rehearsing: undefined });
+  const start: Start = {
+    ...{ run, spec: { ...spec, rehearse: spec.rehearse || row.state.rehearsing === true }, story, journal },
+    job: { code, args: spec.args, kept: journal.last('kept') ?? {}, seed: spec.seed },
+    ...{ clock: journal.clock(), finished: [], journalled: journal.answers().length },
+    keepGoing: options.keepGoing ?? spec.keepGoing,
+  };
+  return carryOut(host, start, signal, async () => {
+    const past = await recallPast(host, run, journal, cutOffMs);
+    journal.add('fatal', null);
+    story.set({ changes: store.ledger.list({ run }).filter(tookEffect).length });
+    return { past, finished: past.finished, plan: recallPlan(host, journal, past) };
+  });
+}
+
+/** The event that marks a run as interrupted can come long after it was. */
+function lastActivityMs({ store, chat }: RunHost, run: string): number {
+  const last = store.events
+    .ofRun(chat, run)
+    .findLast((event) => event.type !== 'script.run' || event.status !== 'interrupted');
+  return last ? Date.parse(last.at) + 1 : Date.now();
+}

@@ -1,0 +1,36 @@
+import { join } from 'node:path';
+import type { Files } from '../files/files.ts';
+import type { Effect, Place } from '../protocol/effect.ts';
+
+/** The version of each file, by path, as a run last saw it. */
+export type Sight = Map<string, string>;
+
+// A folder's own version moves with every file made in it, and its files are each looked at anyway.
+const NO_FILE = '';
+
+export function versionOf(files: Files, path: string): string {
+  try {
+    const type = files.stat(path)?.type;
+    return type === undefined || type === 'folder' ? NO_FILE : files.version(path);
+  } catch {
+    return 'unreadable';
+  }
+}
+
+export function pathsOf(places: readonly Place[] = []): string[] {
+  return places.flatMap(({ path, under = [] }) => [path, ...under.map((below) => join(path, below))]);
+}
+
+/** The files that a call acts on. A command names only its work folders, so it has none. */
+export function touchedBy(effect: Effect): string[] {
+  return effect.kind === 'command' ? [] : [...pathsOf(effect.changes), ...pathsOf(effect.reads)];
+}
+
+export function look(files: Files, paths: readonly string[]): [path: string, version: string][] {
+  return paths.map((path) => [path, versionOf(files, path)]);
+}
+
+/** The first of these paths that is not as it was seen. One that was never seen should hold no file. */
+export function firstChanged(sight: Sight, files: Files, paths: readonly string[]): string | undefined {
+  return paths.find((path) => versionOf(files, path) !== (sight.get(path) ?? NO_FILE));
+}

@@ -1,0 +1,90 @@
+import type { Run, Usage } from '../protocol/events.ts';
+import { shorten } from '../protocol/text.ts';
+import type { Store } from '../store/store.ts';
+import type { CallEnd } from './call.ts';
+
+const UPDATE_EVERY_MS = 250;
+const NOTE_CHARS = 2000;
+const LABEL_CHARS = 200;
+const MOST_NOTES_LOGGED = 500;
+/** A script can call any name at all, and each would get a counter. */
+const MOST_COUNTERS = 200;
+
+/** A run's state as it grows, written to the log a few times a second. */
+export interface Story {
+  readonly state: Run;
+  /** Written at once. */
+  set(change: Partial<Run>): void;
+  /** Starts the counters again, as each execution of the script does. */
+  reset(): void;
+  count(tool: string, end: Pick<CallEnd, 'outcome' | 'label'>): void;
+  changed(): void;
+  progress(done: number, total: number, label: string): void;
+  /** A note that was written before a Resume is not logged twice. */
+  note(text: string, options: { logged: boolean }): void;
+  spent(usage: Usage): void;
+}
+
+export function openStory(store: Store, chat: string, start: Run): Story {
+  const state = { ...start };
+  const counts = new Map(Object.entries(start.counts));
+  const labels = new Map(Object.entries(start.labels));
+  let timer: NodeJS.Timeout | undefined;
+  let notes = 0;
+
+  function snapshot(): Run {
+    return { ...state, counts: Object.fromEntries(counts), labels: Object.fromEntries(labels) };
+  }
+
+  function save(): void {
+    clearTimeout(timer);
+    timer = undefined;
+    store.runs.save(chat, snapshot());
+  }
+
+  function soon(): void {
+    timer ??= setTimeout(save, UPDATE_EVERY_MS);
+  }
+
+  return {
+    get state() {
+      return snapshot();
+    },
+    set(change) {
+      Object.assign(state, change);
+      save();
+    },
+    reset() {
+      counts.clear();
+      Object.assign(state, { declined: 0, failed: 0, progress: undefined, headline: undefined });
+    },
+    count(tool, { outcome, label }) {
+      if (counts.has(tool) || counts.size < MOST_COUNTERS) counts.set(tool, (counts.get(tool) ?? 0) + 1);
+      if (label !== undefined) labels.set(tool, label);
+      if (outcome.status !== 'done') state[outcome.status] += 1;
+      soon();
+    },
+    changed() {
+      state.changes += 1;
+    },
+    progress(done, total, label) {
+      state.progress = { done, total, label: shorten(label, LABEL_CHARS) };
+      soon();
+    },
+    note(text, { logged }) {
+      state.headline = shorten(text, NOTE_CHARS);
+      if (logged && ++notes <= MOST_NOTES_LOGGED) {
+        store.events.append(chat, { type: 'script.note', run: state.run, text: state.headline });
+      }
+      soon();
+    },
+    spent({ inputTokens, outputTokens, costUsd }) {
+      const before = state.usage ?? { inputTokens: 0, outputTokens: 0 };
+      state.usage = {
+        inputTokens: before.inputTokens + inputTokens,
+        outputTokens: before.outputTokens + outputTokens,
+        ...(costUsd === undefined ? {} : { costUsd: (before.costUsd ?? 0) + costUsd }),
+      };
+    },
+  };
+}

@@ -1,0 +1,26 @@
+import type { Change } from '../protocol/change.ts';
+import type { Effect } from '../protocol/effect.ts';
+import type { Reverter, Standing } from './reverter.ts';
+
+export type FindReverter = (kind: string) => Promise<Reverter | undefined>;
+
+async function standingOf(change: Change, findReverter: FindReverter): Promise<Standing> {
+  try {
+    return (await (await findReverter(change.kind))?.standing(change)) ?? 'other';
+  } catch {
+    return 'other';
+  }
+}
+
+/** Works out from the world itself what became of a call that did not report its own end. */
+export async function whatHappened(
+  { effect, changes }: { effect: Pick<Effect, 'kind'>; changes: readonly Change[] },
+  findReverter: FindReverter,
+): Promise<'done' | 'failed' | 'unknown'> {
+  // These leave nothing to look at. Any other call keeps its change set before it changes anything.
+  if (effect.kind === 'send-mail' || effect.kind === 'change-service') return 'unknown';
+  const standings = new Set<Standing>();
+  for (const change of changes) standings.add(await standingOf(change, findReverter));
+  if (standings.size > 1 || standings.has('other')) return 'unknown';
+  return standings.has('after') ? 'done' : 'failed';
+}
