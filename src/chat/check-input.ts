@@ -1,0 +1,90 @@
+import * as z from 'zod';
+import { Problem } from '../protocol/problem.ts';
+import { shorten } from '../protocol/text.ts';
+
+/** Mending one field can uncover another inside it. */
+const MENDING_ROUNDS = 4;
+const LISTED_MISTAKES = 3;
+
+interface Checkable<Input> {
+  name: string;
+  input: z.ZodType<Input>;
+  example?: unknown;
+}
+
+type Fields = Record<PropertyKey, unknown>;
+const UNMENDABLE = Symbol('unmendable');
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return UNMENDABLE;
+  }
+}
+
+/** The value in the type that was plainly meant. */
+function mend(value: unknown, expected: string): unknown {
+  if (value === null) return undefined;
+  if (typeof value === 'number' && expected === 'string') return String(value);
+  if (typeof value !== 'string') return UNMENDABLE;
+  const parsed = parseJson(expected === 'boolean' ? value.toLowerCase() : value);
+  if (expected === 'array') return Array.isArray(parsed) ? parsed : [value];
+  const type = { int: 'number', record: 'object' }[expected] ?? expected;
+  return typeof parsed === type ? parsed : UNMENDABLE;
+}
+
+const valueAt = (root: unknown, path: readonly PropertyKey[]): unknown =>
+  path.reduce((value, key) => (value as Fields | undefined)?.[key], root);
+
+/** Mends `holder.input` in place, and says whether anything changed. */
+function mendAll(holder: Fields, issues: readonly z.core.$ZodIssue[]): boolean {
+  let changed = false;
+  for (const issue of issues) {
+    const path = ['input', ...issue.path];
+    const [parent, key] = [valueAt(holder, path.slice(0, -1)) as Fields, path.at(-1) as PropertyKey];
+    const value = valueAt(holder, path);
+    const mended = mend(value, issue.code === 'invalid_type' ? issue.expected : 'nothing');
+    if (mended === UNMENDABLE || !Object.hasOwn(parent, key)) continue;
+    if (mended === undefined) delete parent[key];
+    else parent[key] = mended;
+    changed = true;
+  }
+  return changed;
+}
+
+/** A field that a schema would drop in silence, such as `overwrite`, is a mistake worth hearing of. */
+function strangers(schema: z.ZodType, input: unknown): string[] {
+  if (!(schema instanceof z.ZodObject) || schema.def.catchall || typeof input !== 'object' || input === null) return [];
+  return Object.keys(input).filter((key) => !Object.hasOwn(schema.shape, key));
+}
+
+function describe(issue: z.core.$ZodIssue, input: unknown): string {
+  if (issue.path.length === 0) return issue.code === 'invalid_type' ? 'the input must be one object' : issue.message;
+  const field = `"${issue.path.join('.')}"`;
+  if (valueAt(input, issue.path) === undefined) return `${field} is missing`;
+  return `${field} is wrong (${issue.message.replace(/^Invalid (input|option): /, '')})`;
+}
+
+/** Reads an input forgivingly and then checks it strictly. The `Problem` names the field and shows a correct call. */
+export function checkInput<Input>(tool: Checkable<Input>, given: unknown): Input {
+  const holder = { input: given ?? {} };
+  let parsed = tool.input.safeParse(holder.input);
+  if (!parsed.success) holder.input = structuredClone(holder.input);
+  for (let round = 0; !parsed.success && round < MENDING_ROUNDS && mendAll(holder, parsed.error.issues); round++) {
+    parsed = tool.input.safeParse(holder.input);
+  }
+  const unknown = Array.isArray(holder.input) ? [] : strangers(tool.input, holder.input);
+  if (parsed.success && unknown.length === 0) return parsed.data;
+
+  const mistakes = [
+    ...(parsed.error?.issues ?? []).slice(0, LISTED_MISTAKES).map((issue) => describe(issue, holder.input)),
+    ...unknown.slice(0, LISTED_MISTAKES).map((key) => `there is no field "${shorten(key, 60)}"`),
+  ];
+  const fields = tool.input instanceof z.ZodObject ? Object.keys(tool.input.shape) : [];
+  const help = [
+    unknown.length > 0 && (fields.length > 0 ? `Its fields are ${fields.join(', ')}.` : 'It takes no fields.'),
+    tool.example !== undefined && `A correct call: ${tool.name}(${JSON.stringify(tool.example)})`,
+  ];
+  throw new Problem([`Wrong input for ${tool.name}: ${mistakes.join('; ')}.`, ...help.filter(Boolean)].join(' '));
+}

@@ -1,0 +1,79 @@
+import { UsageProblem } from '../protocol/problem.ts';
+import { createSandbox } from '../sandbox/process.ts';
+import type { Sandbox } from '../sandbox/sandbox.ts';
+import type { ChatRow } from '../store/chats.ts';
+import { type Environment, openStore } from '../store/store.ts';
+import { openRegistry } from '../tools/registry.ts';
+import type { Chat, Turn } from './chat.ts';
+import { recover } from './recover.ts';
+import { beginTurn } from './turn.ts';
+import type { Whelk } from './whelk.ts';
+import { checkWorkFolders } from './work-folders.ts';
+
+/** `sandbox` is one that the caller has started ahead. */
+export async function openWhelk(env: Environment, started?: Sandbox): Promise<Whelk> {
+  const store = openStore(env);
+  const registry = openRegistry(store);
+  const processes = started ?? createSandbox(store);
+  const turns = new Set<Turn>();
+  let warm = false;
+  const sandbox: Sandbox = {
+    ...processes,
+    // The next process starts after the run has handed over its result, so as not to delay it.
+    run: (...args) => processes.run(...args).finally(() => warm && setImmediate(() => warm && processes.warm())),
+  };
+
+  function rowOf(id: string): ChatRow {
+    const row = store.chats.get(id);
+    if (!row) throw new UsageProblem(`There is no chat ${id}.`);
+    return row;
+  }
+
+  const chatOf = (id: string): Chat => ({
+    id,
+    options: () => rowOf(id),
+    beginTurn(start) {
+      const row = rowOf(id);
+      checkWorkFolders(store, row.folders);
+      const turn = beginTurn({ store, registry, sandbox }, row, start);
+      store.chats.update(id, {});
+      turns.add(turn);
+      return { ...turn, end: () => turn.end().finally(() => turns.delete(turn)) };
+    },
+  });
+
+  const whelk: Whelk = {
+    store,
+    registry,
+    newChat: ({ folders, mode = 'ask', title = '', model }) =>
+      chatOf(
+        store.chats.create({ folders: checkWorkFolders(store, folders), mode, title, ...(model ? { model } : {}) })
+          .chat,
+      ),
+    chat: (id) => chatOf(rowOf(id).chat),
+    stopRun(run) {
+      const running = store.runs.requestStop(run);
+      store.live.nudge();
+      return running;
+    },
+    recover: () => recover(store, registry.reverter),
+    keepWarm() {
+      warm = true;
+      processes.warm();
+    },
+    async close() {
+      warm = false;
+      await Promise.allSettled([...turns].map((turn) => turn.end()));
+      processes.close();
+      await registry.close();
+      store.close();
+    },
+  };
+  try {
+    await whelk.recover();
+  } catch (error) {
+    await whelk.close().catch(() => {});
+    throw error;
+  }
+  return whelk;
+}

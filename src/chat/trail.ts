@@ -1,0 +1,60 @@
+import { briefInput, INPUT_ROOM } from '../protocol/brief-input.ts';
+import { type Effect, isChanging } from '../protocol/effect.ts';
+import type { Outcome } from '../protocol/outcome.ts';
+import { shorten } from '../protocol/text.ts';
+import type { CallRequest } from '../runs/call.ts';
+import type { Route } from './route.ts';
+
+const OUTPUT_CHARS = 800;
+
+/** Writes one call to the log, as it starts and as it ends, and whole to the journal. */
+export interface Trail {
+  started(label: string | undefined, effect?: Effect): void;
+  ended(outcome: Outcome): void;
+  keep(outcome: Outcome, extra: string | undefined): void;
+}
+
+function outputOf(outcome: Outcome): string {
+  if (outcome.status !== 'done') return shorten(outcome.message, OUTPUT_CHARS);
+  const { json } = outcome;
+  if (!json.startsWith('"')) return shorten(json, OUTPUT_CHARS);
+  // Only the start of a long text is decoded. An escape is at most six characters, and none may be cut in two.
+  const start =
+    json.length > 6 * OUTPUT_CHARS + 12
+      ? `"${/^(?:\\u....|\\[^u]|[^\\"])*/.exec(json.slice(1, 6 * OUTPUT_CHARS + 12))?.[0]}"`
+      : json;
+  return shorten(JSON.parse(start) as string, OUTPUT_CHARS);
+}
+
+export function openTrail({ store, chat, turn }: Route, request: CallRequest): Trail {
+  const { call, tool, run, step = 0 } = request;
+  const json = JSON.stringify(request.input) ?? 'null';
+  const input = json.length > INPUT_ROOM.trail ? briefInput(request.input, INPUT_ROOM.trail) : (request.input ?? {});
+  let [label, hidden] = [tool, false];
+  let effect: Effect | undefined;
+
+  function write(status: 'running' | Outcome['status'], output?: string): void {
+    if (hidden) return;
+    const summary = effect && isChanging(effect) ? (status === 'done' && effect.past) || effect.summary : undefined;
+    const rehearsed = run?.stage ? true : undefined;
+    store.events.append(
+      chat,
+      run
+        ? { type: 'script.call', run: run.id, call, step, tool, input, status, output, summary, rehearsed }
+        : { type: 'tool.call', turn, call, tool, label, input, status, output, summary },
+    );
+  }
+
+  return {
+    started(toolLabel, known) {
+      [label, effect] = [toolLabel ?? tool, known];
+      // A rehearsal does not make its changing calls, and the plan lists them.
+      hidden = run?.stage !== undefined && effect !== undefined && isChanging(effect);
+      write('running');
+    },
+    ended: (outcome) => write(outcome.status, outputOf(outcome)),
+    keep(outcome, extra) {
+      if (!hidden) store.journal.add(chat, { call, tool, input: json, outcome, extra });
+    },
+  };
+}

@@ -1,0 +1,161 @@
+import { setMaxListeners } from 'node:events';
+import { openDisk } from '../files/disk.ts';
+import type { Outcome } from '../protocol/outcome.ts';
+import { Declined, Problem } from '../protocol/problem.ts';
+import type { Reason } from '../protocol/question.ts';
+import type { CheckedCall } from '../runs/call.ts';
+import type { RunHost } from '../runs/host.ts';
+import { RunScriptInput } from '../runs/request.ts';
+import { resumeRun, startRun } from '../runs/runner.ts';
+import type { Sandbox } from '../sandbox/sandbox.ts';
+import type { ChatRow } from '../store/chats.ts';
+import { newId } from '../store/ids.ts';
+import type { Store } from '../store/store.ts';
+import type { Registry } from '../tools/registry.ts';
+import { callTool } from './call-tool.ts';
+import type { Turn } from './chat.ts';
+import { checkInput } from './check-input.ts';
+import type { TurnGuard } from './guard.ts';
+import { openGuard } from './guarding/index.ts';
+import { openLine } from './line.ts';
+import { failure } from './perform.ts';
+import { openQuestions } from './questions.ts';
+import type { Route } from './route.ts';
+import { trackRunning } from './running.ts';
+
+export interface Parts {
+  store: Store;
+  registry: Registry;
+  sandbox: Sandbox;
+}
+
+const RUN_SCRIPT = {
+  name: 'run_script',
+  input: RunScriptInput,
+  example: { title: 'Count files', script: 'return (await tools.LS({})).length' },
+};
+
+async function foreseeReasons(guard: TurnGuard, calls: readonly CheckedCall[]): Promise<Reason[][]> {
+  const reasons: Reason[][] = [];
+  for (const call of calls) {
+    const verdict = await guard.judge(call);
+    if (verdict.kind === 'ask') guard.answered(call, verdict, { answer: 'allow' });
+    await guard.started(call);
+    reasons.push(verdict.kind === 'ask' ? verdict.reasons : []);
+  }
+  return reasons;
+}
+
+function hostFor(route: Route, sandbox: Sandbox, options: () => ChatRow): RunHost {
+  const { store, registry, chat, turn, disk, guard, ask } = route;
+  return {
+    ...{ store, sandbox, chat, turn, options, disk, ask },
+    callTool: (request) => callTool(route, request),
+    callToolApart() {
+      const apart = { ...route, guard: guard.fork() };
+      return (request) => callTool(apart, request);
+    },
+    foreseeReasons: (calls) => foreseeReasons(guard.fork(), calls),
+    recount: (call) => guard.recount(call),
+    toolNames: async () => (await registry.list()).filter((tool) => !tool.directOnly).map((tool) => tool.name),
+    findReverter: registry.reverter,
+  };
+}
+
+/** A script has no power of its own, so starting one asks nothing. Its calls are judged one by one. */
+async function runScriptTool(host: RunHost, given: unknown, signal: AbortSignal): Promise<Outcome> {
+  try {
+    if (host.store.settings.current().tools.off.includes(RUN_SCRIPT.name))
+      throw new Declined('You turned run_script off in Settings.');
+    const { resume, script, title = 'A script', ...rest } = checkInput(RUN_SCRIPT, given);
+    if (!resume && script === undefined)
+      throw new Problem('Give run_script a "title" and a "script", or "resume" with the id of a run.');
+    const { status, result } = await (resume
+      ? resumeRun(host, resume, rest, signal)
+      : startRun(host, { title, script: script ?? '', ...rest }, signal));
+    return status === 'done' ? { status, json: JSON.stringify(result) } : { status: 'failed', message: result };
+  } catch (error) {
+    return failure(error, RUN_SCRIPT.name);
+  }
+}
+
+/** Keeps a chat's options current, and passes on a Stop, from whatever process they come. */
+function follow(store: Store, first: ChatRow, turn: string, stop: () => void): { options(): ChatRow; close(): void } {
+  let row = first;
+  const refresh = (): void => {
+    row = store.chats.get(first.chat) ?? row;
+    if (store.live.isStopRequested(turn)) stop();
+  };
+  const unwatch = store.live.watch(refresh);
+  const unsubscribe = store.events.subscribe((event) => event.type === 'chat.updated' && refresh());
+  return {
+    options: () => row,
+    close() {
+      unwatch();
+      unsubscribe();
+    },
+  };
+}
+
+export function beginTurn(parts: Parts, row: ChatRow, start: { words: readonly string[]; signal?: AbortSignal }): Turn {
+  const { store, registry, sandbox } = parts;
+  const [chat, turn] = [row.chat, newId('t')];
+  store.settings.refresh();
+  const disk = openDisk(store, row.folders);
+  if (!store.live.beginTurn(chat, turn))
+    throw new Problem(`Chat ${chat} is busy. Wait for it, stop it, or use a new chat.`);
+
+  const stop = new AbortController();
+  const signal = start.signal ? AbortSignal.any([stop.signal, start.signal]) : stop.signal;
+  setMaxListeners(0, signal);
+  const { options, close } = follow(store, row, turn, () => stop.abort());
+  const guard = openGuard({ store, chat, options }).beginTurn({ turn, words: start.words, signal });
+  const route: Route = {
+    store,
+    registry,
+    chat,
+    turn,
+    disk,
+    guard,
+    ask: openQuestions(store, chat),
+    line: openLine(),
+    running: trackRunning(),
+  };
+  const host = hostFor(route, sandbox, options);
+
+  const out = new Set<Promise<unknown>>();
+  async function track<Value>(begin: () => Promise<Value>): Promise<Value> {
+    const work = begin();
+    out.add(work);
+    return work.finally(() => out.delete(work));
+  }
+
+  async function end(): Promise<void> {
+    stop.abort();
+    await Promise.allSettled(out);
+    await registry.endTurn(turn);
+    close();
+    store.live.endTurn(turn);
+    store.writer.flush();
+  }
+  let ending: Promise<void> | undefined;
+
+  return {
+    id: turn,
+    signal,
+    tools: async () => (await import('./offered.ts')).offeredTools(registry, store),
+    callTool: (tool, input, own) =>
+      track(async () => {
+        const cancel = own?.signal ? AbortSignal.any([signal, own.signal]) : signal;
+        if (tool === RUN_SCRIPT.name) return runScriptTool(host, input, cancel);
+        return (await callTool(route, { call: newId('d'), tool, input, signal: cancel, halt: cancel })).outcome;
+      }),
+    runScript: (request) => track(() => startRun(host, request, signal)),
+    resume: (run, resumeOptions = {}) => track(() => resumeRun(host, run, resumeOptions, signal)),
+    stop: () => stop.abort(),
+    end() {
+      ending ??= end();
+      return ending;
+    },
+  };
+}

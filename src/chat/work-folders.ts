@@ -1,0 +1,40 @@
+import { accessSync, constants, realpathSync, statSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { protectedPlaces } from '../files/protected.ts';
+import { codeOf, messageOf, UsageProblem } from '../protocol/problem.ts';
+import type { Store } from '../store/store.ts';
+
+function realFolder(folder: string): string {
+  try {
+    const real = realpathSync.native(folder);
+    if (!statSync(real).isDirectory()) throw new Error('it is a file');
+    accessSync(real, constants.R_OK | constants.X_OK);
+    return real;
+  } catch (error) {
+    const causes: Record<string, string> = { ENOENT: 'it does not exist', EACCES: 'you may not read it' };
+    throw new UsageProblem(`${folder} cannot be the work folder: ${causes[codeOf(error) ?? ''] ?? messageOf(error)}.`);
+  }
+}
+
+/** The folders with their links resolved. Throws a `UsageProblem` for one that cannot be a work folder. */
+export function checkWorkFolders(store: Store, folders: readonly string[]): string[] {
+  if (folders.length === 0) throw new UsageProblem('A chat needs a work folder.');
+  const places = protectedPlaces(store);
+  const checked = folders.map((folder) => {
+    const real = realFolder(folder);
+    const why = places.whyNoAccess(real);
+    if (why !== undefined) throw new UsageProblem(`${folder} cannot be the work folder: ${why}.`);
+    return real;
+  });
+  return [...new Set(checked)];
+}
+
+/** What to tell the person about a work folder that is far wider than a chore needs. */
+export function whyTooWide(store: Store, folder: string): string | undefined {
+  if (dirname(folder) === folder) return `The work folder is ${folder}, the whole disk.`;
+  const home = statSync(store.userHome, { throwIfNoEntry: false })
+    ? realpathSync.native(store.userHome)
+    : store.userHome;
+  if (folder === home) return `The work folder is ${folder}, your whole home folder.`;
+  return undefined;
+}
