@@ -5,4 +5,8 @@ export const COMMANDS: Record<string, () => Promise<{ define: DefineCommand }>> 
   run: () => import('./commands/run.ts'),
   runs: () => import('./commands/runs.ts'),
   show: () => import('./commands/show.ts'),
+  resume: () => import('./commands/resume.ts'),
+  scripts: () => import('./commands/scripts.ts'),
+  connect: () => import('./commands/connect.ts'),
+  doctor: () => import('./commands/doctor.ts'),
 };

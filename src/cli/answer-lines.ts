@@ -1,0 +1,43 @@
+import * as z from 'zod';
+import { ANSWERS, type Answer, Reply } from '../protocol/question.ts';
+
+/** Enough for a plan of a million unticked steps. */
+const LINE_CHARS = 10_000_000;
+
+const Line = Reply.extend({ question: z.string() });
+const WORDS: Record<string, Answer> = { y: 'allow', yes: 'allow', n: 'deny', no: 'deny' };
+
+export type AnswerLine = { question?: string; reply: Reply } | { mistake: string };
+
+/** One line of standard input: JSON that names its question, or with `words` a plain word for the one that waits. */
+export function parseAnswerLine(text: string, { words }: { words: boolean }): AnswerLine {
+  const word = text.trim().toLowerCase();
+  const answer = ANSWERS.find((known) => known === word) ?? (Object.hasOwn(WORDS, word) ? WORDS[word] : undefined);
+  if (words && answer) return { reply: { answer } };
+  const form = `An answer is one line such as {"question": "<id>", "answer": "allow"}${words ? ', or y, or n' : ''}.`;
+  let value: unknown;
+  try {
+    value = JSON.parse(text.trim());
+  } catch {
+    return { mistake: `That line is not JSON. ${form}` };
+  }
+  const parsed = Line.safeParse(value);
+  if (!parsed.success)
+    return {
+      mistake: `That line has no valid "${parsed.error.issues[0]?.path[0]?.toString() ?? 'question'}". ${form}`,
+    };
+  const { question, ...reply } = parsed.data;
+  return { question, reply };
+}
+
+/** The lines of a stream that are not blank. One that is too long is cut, so that it fails as a mistake. */
+export async function* linesOf(stream: NodeJS.ReadableStream): AsyncGenerator<string> {
+  let rest = '';
+  for await (const chunk of stream.setEncoding('utf8')) {
+    const lines = String(chunk).split('\n');
+    lines[0] = rest.length > LINE_CHARS ? rest : rest + lines[0];
+    rest = lines.pop() ?? '';
+    yield* lines.filter((line) => line.trim() !== '');
+  }
+  if (rest.trim() !== '') yield rest;
+}

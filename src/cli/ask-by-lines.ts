@@ -1,0 +1,49 @@
+import type { EventOf } from '../protocol/events.ts';
+import { messageOf } from '../protocol/problem.ts';
+import type { Live } from '../store/live.ts';
+import { linesOf, parseAnswerLine } from './answer-lines.ts';
+import type { Door } from './door.ts';
+
+const NOBODY = { answer: 'deny', reason: 'Nobody was there to answer.' } as const;
+
+/** Takes answers from standard input, which is read only once a question waits. After its end, every answer is no. */
+export function askByLines(
+  door: Door,
+  live: Live,
+  { words }: { words: boolean },
+): { ask(question: EventOf<'question.asked'>, closed: AbortSignal): Promise<void>; close(): void } {
+  let lines: AsyncGenerator<string> | undefined;
+  let next: Promise<string | undefined> | undefined;
+
+  function take(text: string, waiting: string): boolean {
+    const line = parseAnswerLine(text, { words });
+    try {
+      if ('mistake' in line) door.say(line.mistake);
+      else if (live.reply(line.question ?? waiting, line.reply)) return true;
+      else door.say(`No question ${line.question} is waiting.`);
+    } catch (error) {
+      door.say(messageOf(error));
+    }
+    return false;
+  }
+
+  return {
+    async ask({ question }, closed) {
+      lines ??= linesOf(process.stdin);
+      for (;;) {
+        // A question that was answered elsewhere leaves its read to the next one.
+        next ??= lines.next().then(
+          ({ value }) => value as string | undefined,
+          () => undefined,
+        );
+        const text = await next;
+        if (closed.aborted) return;
+        next = undefined;
+        if (text === undefined && words) door.say('Nobody can answer here, so the answer is no. See --mode.');
+        if (text === undefined) return void live.reply(question, NOBODY);
+        if (take(text, question)) return;
+      }
+    },
+    close: () => void (lines && process.stdin.destroy()),
+  };
+}

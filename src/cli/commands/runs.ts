@@ -1,0 +1,42 @@
+import { resolve } from 'node:path';
+import { checkWorkFolders } from '../../chat/work-folders.ts';
+import { shorten } from '../../protocol/text.ts';
+import type { DefineCommand } from '../command.ts';
+import { numberUpTo } from '../options.ts';
+import { localTime, runJson, statusText } from '../run-status.ts';
+import { table } from '../terminal-text.ts';
+
+const LISTED_RUNS = 50;
+
+export const define: DefineCommand = (command, act) => {
+  command
+    .description('list past runs, the latest first')
+    .option('--workspace <folder>', 'only those in this work folder')
+    .option('--chat <id>', 'only those of this chat')
+    .option('--limit <n>', `how many (default: ${LISTED_RUNS}, or all with --json)`, numberUpTo(1_000_000))
+    .option('--json', 'print one JSON line for each')
+    .action((flags: { workspace?: string; chat?: string; limit?: number; json?: boolean }) =>
+      act(async (door) => {
+        const whelk = await door.whelk();
+        const { store } = whelk;
+        const folder = flags.workspace && checkWorkFolders(store, [resolve(door.cwd, flags.workspace)])[0];
+        const limit = flags.limit ?? (flags.json ? undefined : LISTED_RUNS);
+        const rows = store.runs.list({ folder, limit, chat: flags.chat && whelk.chat(flags.chat).id });
+        if (flags.json) for (const row of rows) door.printJson(runJson(store, row));
+        else if (rows.length === 0) door.say('No runs yet. "whelk demo" makes one.');
+        else {
+          const cells = rows.map((row) => [
+            row.state.run,
+            localTime(row.started),
+            statusText(store, row),
+            String(row.state.changes),
+            shorten(row.state.title, 40),
+            row.folder,
+          ]);
+          door.print(table([['Run', 'Started', 'Status', 'Changes', 'Title', 'Folder'], ...cells]));
+          if (rows.length === limit) door.say(`These are the latest ${limit}. --limit shows more.`);
+        }
+        return undefined;
+      }),
+    );
+};

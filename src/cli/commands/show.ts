@@ -1,0 +1,89 @@
+import type { ChatEvent, EventOf } from '../../protocol/events.ts';
+import { outcomeText } from '../../protocol/outcome.ts';
+import { UsageProblem } from '../../protocol/problem.ts';
+import { shorten } from '../../protocol/text.ts';
+import { openRunJournal } from '../../runs/journal.ts';
+import type { RunRow } from '../../store/runs.ts';
+import type { Store } from '../../store/store.ts';
+import type { DefineCommand } from '../command.ts';
+import type { Door } from '../door.ts';
+import { localTime, statusText } from '../run-status.ts';
+import { oneLine, table } from '../terminal-text.ts';
+
+const CELL_CHARS = 120;
+
+interface Flags {
+  json?: boolean;
+  script?: boolean;
+  output?: boolean;
+}
+
+/** Each call as it last stood, by step. The calls of a rehearsal are left out. */
+function callsOf(events: readonly ChatEvent[]): EventOf<'script.call'>[] {
+  const calls = events.filter((event) => event.type === 'script.call').filter(({ rehearsed }) => !rehearsed);
+  return [...new Map(calls.map((event) => [event.call, event])).values()].sort((a, b) => a.step - b.step);
+}
+
+function showRun(door: Door, store: Store, row: RunRow, json: boolean): void {
+  const { state } = row;
+  const events = store.events.ofRun(row.chat, state.run);
+  const calls = callsOf(events);
+  if (json) {
+    for (const event of [...calls, events.findLast(({ type }) => type === 'script.run')]) door.printJson(event);
+    return;
+  }
+  const unknown = new Set(
+    store.ledger
+      .list({ run: state.run })
+      .filter((entry) => entry.state === 'unknown')
+      .map(({ call }) => call),
+  );
+  const cells = calls.map(({ call, tool, status, summary, input, output }) => [
+    ...[call, tool, unknown.has(call) ? 'unknown' : status],
+    shorten(
+      `${summary ?? JSON.stringify(input)}${status === 'done' || output === undefined ? '' : `: ${output}`}`,
+      CELL_CHARS,
+    ),
+  ]);
+  door.print(
+    `${oneLine(state.title)}\n${statusText(store, row)} · ${localTime(row.started)} · ${oneLine(row.folder)} · chat ${row.chat}`,
+  );
+  if (state.headline) door.print(state.headline);
+  if (cells.length > 0) door.print(`\n${table([['Call', 'Tool', 'Status', 'What'], ...cells])}`);
+  if (state.result) door.print(`\n${state.result}`);
+}
+
+function showCall(door: Door, store: Store, id: string, json: boolean): void {
+  const entry = store.journal.get(id);
+  if (!entry) throw new UsageProblem(`There is no run or finished call ${id}. "whelk runs" lists the runs.`);
+  const { call, tool, outcome } = entry;
+  if (json)
+    door.printJson({
+      call,
+      tool,
+      input: JSON.parse(entry.input),
+      status: outcome.status,
+      output: outcomeText(outcome),
+    });
+  else door.print(`${tool}(${entry.input})\n${outcome.status}:\n${outcomeText(outcome)}`);
+}
+
+export const define: DefineCommand = (command, act) => {
+  command
+    .description("show one run's calls, or one call whole")
+    .argument('<id>', 'the id of a run or a call')
+    .option('--script', "print the run's script")
+    .option('--output', "print all that the run's script logged and returned")
+    .option('--json', 'print each call as it last stood, then the run')
+    .action((id: string, flags: Flags) =>
+      act(async (door) => {
+        const { store } = await door.whelk();
+        const row = store.runs.get(id);
+        if (!row) showCall(door, store, id, flags.json === true);
+        else if (flags.script) door.print(store.runs.spec(id)?.script.trimEnd() ?? '');
+        else if (flags.output) door.print(openRunJournal(store, row.chat, id).last('output') ?? row.state.result ?? '');
+        else showRun(door, store, row, flags.json === true);
+        return undefined;
+      }),
+    );
+};

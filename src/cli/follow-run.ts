@@ -1,0 +1,61 @@
+import type { Chat, Turn } from '../chat/chat.ts';
+import type { ChatEvent, Run } from '../protocol/events.ts';
+import { counted } from '../protocol/text.ts';
+import type { RunEnd } from '../runs/request.ts';
+import { type Door, EXIT } from './door.ts';
+import { follow } from './follow.ts';
+import { countersOf } from './live-line.ts';
+import { oneLine } from './terminal-text.ts';
+
+export function exitStatusOf({ status, bound, declined }: Run): number {
+  if (status === 'stopped') return EXIT.stopped;
+  if (bound !== undefined) return EXIT.bound;
+  if (status !== 'done') return EXIT.failed;
+  return declined > 0 ? EXIT.declined : EXIT.done;
+}
+
+/** How the person started Whelk, so that a command shown to them works as typed. */
+export function commandName({ env }: Door): string {
+  if (env.npm_lifecycle_event === 'start') return 'npm start --';
+  return env.WHELK_COMMAND ?? 'whelk';
+}
+
+/** The end of a run's story, with what the person can do next. */
+export function storyEnd(door: Door, run: Run): string {
+  const whelk = commandName(door);
+  const more = run.bound === 'time' || run.bound === 'calls' ? ' --keep-going' : '';
+  const resumable = run.status !== 'done' && (run.status !== 'failed' || more !== '' || run.declined + run.failed > 0);
+  const lines = [
+    `${run.status === 'done' ? '✓' : '✗'} ${oneLine([run.title, countersOf(run)].filter(Boolean).join(' · '))}`,
+    run.changes > 0 && `  Undo ${counted(run.changes, 'change')}: ${whelk} undo ${run.run}`,
+    resumable && `  Carry on: ${whelk} resume ${run.run}${more}`,
+  ];
+  return lines.filter(Boolean).join('\n');
+}
+
+/** Makes one turn of a person's own script, shows it, and gives the exit status. */
+export async function followRun(
+  door: Door,
+  chat: Chat,
+  options: { json?: boolean; words: readonly string[] },
+  start: (turn: Turn) => Promise<RunEnd>,
+): Promise<number> {
+  const whelk = await door.whelk();
+  const turn = chat.beginTurn({ words: options.words, signal: door.signal });
+  let lastNote: string | undefined;
+  const show = (event: ChatEvent): void => {
+    if (event.type === 'script.note') lastNote = event.text;
+    if (event.type === 'script.note' || event.type === 'chat.notice') door.say(event.text);
+  };
+  try {
+    const run = await follow(door, whelk, chat.id, { json: options.json, show }, () => start(turn));
+    if (!options.json) {
+      if (run.headline !== undefined && run.headline !== lastNote && !run.rehearsing) door.say(run.headline);
+      door.print(run.result);
+      door.say(storyEnd(door, run));
+    }
+    return exitStatusOf(run);
+  } finally {
+    await turn.end();
+  }
+}

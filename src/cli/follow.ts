@@ -1,0 +1,89 @@
+import type { Whelk } from '../chat/whelk.ts';
+import { type ChatEvent, type EventOf, isOver } from '../protocol/events.ts';
+import { messageOf } from '../protocol/problem.ts';
+import { askByLines } from './ask-by-lines.ts';
+import type { Door } from './door.ts';
+import { openLiveLine } from './live-line.ts';
+import { questionText } from './question-text.ts';
+import { jsonLine } from './terminal-text.ts';
+
+export interface FollowOptions {
+  json?: boolean;
+  /** Shows the events that are not a live run or a question. It is called with the live line cleared, and never with `json`. */
+  show?(event: ChatEvent): void;
+}
+
+/** Prints events a commit at a time, since one write for each would slow a run. */
+function openJsonLines(): { add(event: ChatEvent): void; flush(): void } {
+  let lines = '';
+  function flush(): void {
+    if (lines !== '') process.stdout.write(lines);
+    lines = '';
+  }
+  return {
+    flush,
+    add(event) {
+      if (lines === '') queueMicrotask(flush);
+      lines += `${jsonLine(event)}\n`;
+    },
+  };
+}
+
+/** Shows a chat in the terminal or as JSON lines while `work` runs, and gets its questions answered. */
+export async function follow<Result>(
+  door: Door,
+  whelk: Whelk,
+  chat: string,
+  options: FollowOptions,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  const { live, events, writer } = whelk.store;
+  const json = options.json ? openJsonLines() : undefined;
+  const line = openLiveLine(process.stderr);
+  const byLines = askByLines(door, live, { words: !json });
+  let waiting: AbortController | undefined;
+
+  async function ask(question: EventOf<'question.asked'>, closed: AbortSignal): Promise<void> {
+    if (!json) door.say(questionText(question));
+    if (json || !door.interactive) return byLines.ask(question, closed);
+    const reply = await (await import('./ask-in-place.ts')).askInPlace(question, closed);
+    if (reply) live.reply(question.question, reply);
+    else if (!closed.aborted) live.requestStop(chat);
+  }
+
+  function draw(event: ChatEvent): void {
+    if (event.type === 'script.call') return;
+    if (event.type === 'script.run' && !isOver(event.status)) {
+      if (event.status === 'running' && !waiting) line.show(event);
+      return;
+    }
+    line.clear();
+    options.show?.(event);
+  }
+
+  const unsubscribe = events.subscribe((event) => {
+    if (event.chat !== chat) return;
+    if (event.type === 'question.answered') waiting = void waiting?.abort();
+    if (json) json.add(event);
+    else draw(event);
+    if (event.type !== 'question.asked') return;
+    waiting = new AbortController();
+    ask(event, waiting.signal).catch((error: unknown) => {
+      door.say(messageOf(error));
+      live.requestStop(chat);
+    });
+  });
+  try {
+    return await work();
+  } finally {
+    try {
+      writer.flush();
+    } finally {
+      unsubscribe();
+      waiting?.abort();
+      byLines.close();
+      json?.flush();
+      line.clear();
+    }
+  }
+}

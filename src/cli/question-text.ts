@@ -1,0 +1,41 @@
+import type { PlanRow, Question } from '../protocol/question.ts';
+import { harmless, oneLine } from './terminal-text.ts';
+
+const indent = (text: string): string => harmless(text).trimEnd().replace(/^/gm, '    ');
+
+/** The mode's own reason is on every row of a plan, so only the guard's are worth reading. */
+const flagsOf = (row: PlanRow): string[] => row.reasons.filter(({ rule }) => rule !== 'mode').map(({ text }) => text);
+
+/** The fields of the input that the summary does not already give. */
+function detailsOf({ input, summary, diff }: Pick<Question, 'input' | 'summary' | 'diff'>): string[] {
+  if (diff) return [indent(diff)];
+  return Object.entries(input ?? {}).flatMap(([field, value]) => {
+    const items: unknown[] = Array.isArray(value) ? value : [value];
+    if (items.every((item) => typeof item === 'string' && summary.includes(item))) return [];
+    return [indent(`${field}: ${typeof value === 'string' ? value : JSON.stringify(value)}`)];
+  });
+}
+
+function planLines(rows: readonly PlanRow[], uncertainFrom: number | undefined): string[] {
+  const width = String(rows.at(-1)?.step ?? 0).length;
+  const lines = rows.flatMap((row) => [
+    `  ${String(row.step).padStart(width)}  ${oneLine(row.summary)}`,
+    ...(row.diff ? [indent(row.diff)] : []),
+    ...flagsOf(row).map((text) => indent(`! ${oneLine(text)}`)),
+  ]);
+  const doubt = `From step ${uncertainFrom} on, the plan rests on an answer that could not be foreseen. Calls that turn out differently will ask.`;
+  return uncertainFrom === undefined ? lines : [...lines, doubt];
+}
+
+/** A question as lines for a terminal: where it comes from, the real call, and the reasons. */
+export function questionText(question: Question): string {
+  const { rows, title = '', step, summary, reasons } = question;
+  if (rows)
+    return [`The plan of "${oneLine(title)}":`, ...planLines(rows, question.uncertainFrom), question.reason].join('\n');
+  return [
+    ...(step === undefined ? [] : [`Step ${step} of the script "${oneLine(title)}":`]),
+    `  ${oneLine(summary)}`,
+    ...detailsOf(question),
+    ...reasons.map(({ text }) => oneLine(text)),
+  ].join('\n');
+}

@@ -1,0 +1,35 @@
+import { tookEffect } from '../store/ledger.ts';
+import type { RunRow } from '../store/runs.ts';
+import type { Store } from '../store/store.ts';
+
+export type UndoStanding = 'undone' | 'partly undone' | 'expired';
+
+/** What has become of a run's changes since it ended, if anything has. */
+export function undoStanding(store: Store, { state }: RunRow): UndoStanding | undefined {
+  if (state.changes === 0) return undefined;
+  const entries = store.ledger
+    .list({ run: state.run })
+    .filter((entry) => tookEffect(entry) && (entry.changes.length > 0 || entry.undo !== 'kept'));
+  if (entries.every(({ undo }) => undo === 'kept')) return undefined;
+  if (entries.every(({ undo }) => undo === 'undone')) return 'undone';
+  return entries.some(({ undo }) => undo === 'expired') ? 'expired' : 'partly undone';
+}
+
+/** A run for `--json`: its last `script.run`, with where and when it ran. */
+export function runJson(store: Store, row: RunRow): Record<string, unknown> {
+  return { ...row.state, chat: row.chat, folder: row.folder, started: row.started, undo: undoStanding(store, row) };
+}
+
+export function statusText(store: Store, row: RunRow): string {
+  const { status, bound } = row.state;
+  const standing = undoStanding(store, row);
+  return [bound ? `${status} (${bound} bound)` : status, standing === 'expired' ? 'Undo expired' : standing]
+    .filter(Boolean)
+    .join(', ');
+}
+
+/** "2026-12-25 07:30", in the person's time zone. */
+export function localTime(iso: string): string {
+  const time = new Date(iso);
+  return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace('T', ' ');
+}
