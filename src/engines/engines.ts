@@ -1,6 +1,8 @@
 import type { ProviderKind } from '../protocol/settings/models.ts';
 import type { Engine } from './engine.ts';
 
-export async function loadEngine(_kind: ProviderKind): Promise<Engine> {
+export async function loadEngine(kind: ProviderKind): Promise<Engine> {
+  if (kind === 'codex') return (await import('./codex/index.ts')).engine;
+  if (kind === 'claude-code') return (await import('./claude/index.ts')).engine;
   return (await import('./api/index.ts')).engine;
 }

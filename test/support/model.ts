@@ -1,7 +1,8 @@
 import { once } from 'node:events';
 import { createServer, type IncomingHttpHeaders, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { text as readText } from 'node:stream/consumers';
+import { buffer } from 'node:stream/consumers';
+import { zstdDecompressSync } from 'node:zlib';
 import { WIRES, type Wire } from './model-wires.ts';
 
 export interface ModelCall {
@@ -49,6 +50,9 @@ export interface ModelOptions {
   pages?: Record<string, unknown>;
 }
 
+/** Long enough for a client to have acted on what came before the reset, if it would. */
+const RESET_AFTER_MS = 200;
+
 /** A reply that calls one tool. */
 export const calling = (name: string, input: unknown = {}) => ({ calls: [{ name, input }] });
 
@@ -78,7 +82,7 @@ function send(response: ServerResponse, request: ModelRequest, reply: Exclude<Mo
   response.writeHead(200, { 'content-type': 'text/event-stream', ...reply.headers });
   if (!reply.fault) response.end(frames([...body, ...ending]) + (request.wire === 'chat' ? 'data: [DONE]\n\n' : ''));
   else if (reply.fault === 'close') response.end(frames(body));
-  else response.write(frames(body), () => reply.fault === 'reset' && response.destroy());
+  else response.write(frames(body), () => reply.fault === 'reset' && setTimeout(() => response.destroy(), RESET_AFTER_MS));
 }
 
 /**
@@ -92,8 +96,9 @@ export async function startModel(script: ModelScript = [], { pages = {} }: Model
   let offset = 0;
 
   const server = createServer(async (incoming, response) => {
-    const raw = await readText(incoming).catch(() => undefined);
-    if (raw === undefined) return;
+    const bytes = await buffer(incoming).catch(() => undefined);
+    if (!bytes) return;
+    const raw = String(incoming.headers['content-encoding'] === 'zstd' ? zstdDecompressSync(bytes) : bytes);
     const path = new URL(incoming.url!, 'http://mock').pathname;
     const wire = (Object.keys(WIRES) as Wire[]).find(
       (name) => incoming.method === 'POST' && WIRES[name].path.test(path),
@@ -113,6 +118,13 @@ export async function startModel(script: ModelScript = [], { pages = {} }: Model
     const given = reply ?? { status: 400, text: 'The mock has no reply left.' };
     send(response, request, typeof given === 'string' ? { text: given } : given, serial);
   });
+  // As a program's HTTPS_PROXY, it records and refuses whatever would have left this computer.
+  server.on('connect', (incoming, socket) => {
+    others.push(`CONNECT ${incoming.url}`);
+    socket.on('error', () => {}).end('HTTP/1.1 403 Forbidden\r\n\r\n');
+  });
+  // Codex tries a WebSocket first, and takes this as the sign to use plain HTTP.
+  server.on('upgrade', (_incoming, socket) => socket.on('error', () => {}).end('HTTP/1.1 426 Upgrade Required\r\n\r\n'));
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 

@@ -1,0 +1,125 @@
+import * as z from 'zod';
+import { silent } from '../../models/failure.ts';
+import { silenceSeconds } from '../../models/model.ts';
+import { priced } from '../../models/usage.ts';
+import type { EngineTurn } from '../engine.ts';
+import type { Recorder } from '../recorder.ts';
+import { NAMESPACE } from './config.ts';
+import { turnFailure } from './failure.ts';
+import { codexProblem, type Incoming, read, type Transport } from './transport.ts';
+
+const amount = z.number().nonnegative();
+const Tokens = z.object({ inputTokens: amount, cachedInputTokens: amount, outputTokens: amount });
+export type Tokens = z.infer<typeof Tokens>;
+const Counted = z.object({ tokenUsage: z.object({ total: Tokens }) });
+const Call = z.object({
+  turnId: z.string(),
+  callId: z.string(),
+  namespace: z.string().nullish(),
+  tool: z.string(),
+  arguments: z.unknown(),
+});
+const TurnError = z.object({ message: z.string().optional(), codexErrorInfo: z.unknown().optional() });
+const Completed = z.object({
+  turn: z.object({
+    id: z.string(),
+    status: z.string(),
+    error: TurnError.nullish(),
+  }),
+});
+
+/** Whatever else Codex asks for is declined: in the request's own words where it has some, and otherwise by an error. */
+const DECLINED = new Map<string, object>([
+  ['item/commandExecution/requestApproval', { decision: 'decline' }],
+  ['item/fileChange/requestApproval', { decision: 'decline' }],
+  ['item/permissions/requestApproval', { permissions: {}, scope: 'turn' }],
+  ['mcpServer/elicitation/request', { action: 'decline' }],
+]);
+
+function decline(codex: Transport, { id, method }: Incoming): void {
+  const result = DECLINED.get(method);
+  codex.send(result ? { id, result } : { id, error: { code: -32601, message: 'Whelk does not offer this.' } });
+}
+
+/**
+ * Reads one turn's messages in order, so a call starts only when the one before it is on record.
+ * Codex counts tokens for the whole thread: `before` is its count so far, and the new one is given back.
+ */
+export async function followTurn(
+  codex: Transport,
+  turn: EngineTurn,
+  recorder: Recorder,
+  { turnId, before }: { turnId: string; before: Tokens },
+): Promise<Tokens> {
+  const { model, report } = turn;
+  const callIds = new Set<string>();
+  let [inStep, total] = [false, before];
+
+  /** Codex does not say when it asks its model, but reports the tokens after each reply. */
+  function enterStep(): void {
+    if (!inStep) report.step();
+    inStep = true;
+  }
+
+  function count(now: Tokens): void {
+    const [inputTokens, outputTokens] = [now.inputTokens - total.inputTokens, now.outputTokens - total.outputTokens];
+    const cachedTokens = now.cachedInputTokens - total.cachedInputTokens;
+    total = now;
+    if (inputTokens > 0 && outputTokens >= 0) {
+      report.spent(priced({ inputTokens, outputTokens, ...(cachedTokens > 0 && { cachedTokens }) }, model.facts));
+    }
+    enterStep();
+    inStep = false;
+  }
+
+  async function call({ id, params }: Incoming): Promise<void> {
+    const { callId, tool, namespace, arguments: input, turnId: from } = read(Call, params);
+    if (from !== turnId || namespace !== NAMESPACE) throw codexProblem('made a call that is not part of this turn');
+    if (callIds.has(callId)) throw codexProblem('repeated a call, which Whelk did not make again');
+    callIds.add(callId);
+    enterStep();
+    codex.signal.throwIfAborted();
+    const { text, failed, images = [] } = await recorder.call(callId, tool, input, codex.signal);
+    codex.signal.throwIfAborted();
+    const pictures = images.map(({ mime, base64 }) => ({
+      type: 'inputImage',
+      imageUrl: `data:${mime};base64,${base64}`,
+    }));
+    codex.send({ id, result: { contentItems: [{ type: 'inputText', text }, ...pictures], success: !failed } });
+  }
+
+  function hear({ method, params }: Incoming): void {
+    if (Object(params).turnId !== turnId) return;
+    if (method === 'item/agentMessage/delta') {
+      enterStep();
+      recorder.text(read(z.object({ delta: z.string() }), params).delta);
+    } else if (method === 'item/completed') {
+      recorder.endMessage();
+    } else if (method === 'thread/tokenUsage/updated') {
+      count(read(Counted, params).tokenUsage.total);
+    } else if (method === 'error' && Object(params).willRetry === true) {
+      const { error } = read(z.object({ error: TurnError }), params);
+      const failure = turnFailure(model.connection, error.codexErrorInfo, error.message);
+      if (failure.kind === 'key') throw failure;
+      recorder.endMessage();
+      const what = failure.kind === 'limit' ? 'is at its rate limit' : 'did not finish its reply';
+      report.notice(`${model.id} ${what}. Codex is trying again.`);
+    } else if (method === 'model/rerouted') {
+      report.notice(`OpenAI had another model answer in place of ${model.id}.`);
+    }
+  }
+
+  for (;;) {
+    const silence = setTimeout(() => codex.fail(silent(model.connection)), silenceSeconds(model.connection) * 1000);
+    const message = await codex.next().finally(() => clearTimeout(silence));
+    if (message.id !== undefined) {
+      if (message.method === 'item/tool/call') await call(message);
+      else decline(codex, message);
+    } else if (message.method === 'turn/completed') {
+      const { id, status, error } = read(Completed, message.params).turn;
+      if (id !== turnId) continue;
+      if (status === 'completed') return total;
+      throw turnFailure(model.connection, error?.codexErrorInfo, error?.message);
+    } else hear(message);
+  }
+}

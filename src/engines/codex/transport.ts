@@ -1,0 +1,128 @@
+import type { Readable, Writable } from 'node:stream';
+import * as z from 'zod';
+import { Problem } from '../../protocol/problem.ts';
+
+export const MAX_MESSAGE_BYTES = 32 * 1024 * 1024;
+const MAX_UNREAD_BYTES = 2 * MAX_MESSAGE_BYTES;
+const NEWLINE = 10;
+
+const Id = z.union([z.string(), z.number()]);
+const Incoming = z.object({ method: z.string(), id: Id.optional(), params: z.unknown().optional() });
+const Response = z.union([z.object({ id: Id, error: z.object({}) }), z.object({ id: Id, result: z.unknown() })]);
+
+/** A notification or, with an id, a request. */
+export type Incoming = z.infer<typeof Incoming>;
+
+/** Nothing that Codex sent is ever quoted, since its errors may hold credentials. */
+export const codexProblem = (what: string): Problem =>
+  new Problem(`Codex ${what}. Try again, and if it goes on, run \`whelk connect model codex --install\`.`);
+
+export class Refused extends Problem {}
+
+export function read<Value>(schema: z.ZodType<Value>, value: unknown): Value {
+  const parsed = schema.safeParse(value);
+  if (parsed.success) return parsed.data;
+  throw codexProblem('sent a message that Whelk cannot read');
+}
+
+/** JSON-RPC, one message a line. After the first fault, whatever is waiting or is asked later fails with it. */
+export interface Transport {
+  /** Aborted with that fault. */
+  signal: AbortSignal;
+  request<Value>(method: string, params: unknown, answer: z.ZodType<Value>): Promise<Value>;
+  /** The next message that is not an answer. Those that came before a fault are still given. */
+  next(): Promise<Incoming>;
+  send(message: object): void;
+  fail(reason: unknown): void;
+}
+
+/** Calls `onLine` with each line, and throws once one is too long, without waiting for its end. */
+function lineReader(maxBytes: number, onLine: (line: Buffer) => void): (chunk: Buffer) => void {
+  let [pieces, size] = [[] as Buffer[], 0];
+  return (chunk) => {
+    for (let start = 0; start < chunk.length; ) {
+      const end = chunk.indexOf(NEWLINE, start);
+      const piece = chunk.subarray(start, end < 0 ? chunk.length : end);
+      size += piece.length;
+      if (size > maxBytes) throw codexProblem('sent a message that is too large');
+      pieces.push(piece);
+      if (end < 0) return;
+      const line = Buffer.concat(pieces);
+      [pieces, size, start] = [[], 0, end + 1];
+      onLine(line);
+    }
+  };
+}
+
+function parseLine(line: Buffer): unknown {
+  try {
+    return JSON.parse(line.toString());
+  } catch {
+    return undefined;
+  }
+}
+
+export function openTransport(input: Readable, output: Writable, maxBytes = MAX_MESSAGE_BYTES): Transport {
+  const broken = new AbortController();
+  const waiting = new Map<unknown, PromiseWithResolvers<z.infer<typeof Response>>>();
+  const unread: { message: Incoming; bytes: number }[] = [];
+  let [lastId, unreadBytes] = [0, 0];
+  let wake = (): void => {};
+
+  function fail(reason: unknown): void {
+    broken.abort(reason);
+    for (const { reject } of waiting.values()) reject(broken.signal.reason);
+    waiting.clear();
+    wake();
+  }
+
+  const take = lineReader(maxBytes, (line) => {
+    const value = parseLine(line);
+    if (Object.hasOwn(Object(value), 'method')) {
+      unread.push({ message: read(Incoming, value), bytes: line.length });
+      unreadBytes += line.length;
+      if (unreadBytes > MAX_UNREAD_BYTES) throw codexProblem('sent more than Whelk could keep up with');
+      return wake();
+    }
+    const response = read(Response, value);
+    const asker = waiting.get(response.id);
+    if (!asker) throw codexProblem('answered something that Whelk had not asked');
+    waiting.delete(response.id);
+    asker.resolve(response);
+  });
+
+  input.on('data', (chunk: Buffer) => {
+    try {
+      if (!broken.signal.aborted) take(chunk);
+    } catch (error) {
+      fail(error);
+    }
+  });
+  for (const event of ['close', 'error']) input.on(event, () => fail(codexProblem('ended before it had finished')));
+
+  const send = (message: object): void => void output.write(`${JSON.stringify(message)}\n`);
+
+  return {
+    ...{ send, fail, signal: broken.signal },
+    async request(method, params, answer) {
+      broken.signal.throwIfAborted();
+      const id = ++lastId;
+      const { promise } = waiting.getOrInsert(id, Promise.withResolvers());
+      send({ id, method, params });
+      const response = await promise;
+      if ('error' in response) throw new Refused(codexProblem(`refused Whelk's request (${method})`).message);
+      return read(answer, response.result);
+    },
+    async next() {
+      for (;;) {
+        const first = unread.shift();
+        unreadBytes -= first?.bytes ?? 0;
+        if (first) return first.message;
+        broken.signal.throwIfAborted();
+        await new Promise<void>((resolve) => {
+          wake = resolve;
+        });
+      }
+    },
+  };
+}
