@@ -7,6 +7,7 @@ export type Check = (whelk: Whelk) => Promise<Finding[]>;
 
 const CHECKS: Record<string, () => Promise<{ check: Check }>> = {
   // Each line is `Name: () => import('./check-<name>.ts'),`
+  Models: () => import('./check-models.ts'),
 };
 
 export async function checkHealth(whelk: Whelk): Promise<Finding[]> {

@@ -82,7 +82,8 @@ function send(response: ServerResponse, request: ModelRequest, reply: Exclude<Mo
   response.writeHead(200, { 'content-type': 'text/event-stream', ...reply.headers });
   if (!reply.fault) response.end(frames([...body, ...ending]) + (request.wire === 'chat' ? 'data: [DONE]\n\n' : ''));
   else if (reply.fault === 'close') response.end(frames(body));
-  else response.write(frames(body), () => reply.fault === 'reset' && setTimeout(() => response.destroy(), RESET_AFTER_MS));
+  else
+    response.write(frames(body), () => reply.fault === 'reset' && setTimeout(() => response.destroy(), RESET_AFTER_MS));
 }
 
 /**
@@ -124,7 +125,9 @@ export async function startModel(script: ModelScript = [], { pages = {} }: Model
     socket.on('error', () => {}).end('HTTP/1.1 403 Forbidden\r\n\r\n');
   });
   // Codex tries a WebSocket first, and takes this as the sign to use plain HTTP.
-  server.on('upgrade', (_incoming, socket) => socket.on('error', () => {}).end('HTTP/1.1 426 Upgrade Required\r\n\r\n'));
+  server.on('upgrade', (_incoming, socket) =>
+    socket.on('error', () => {}).end('HTTP/1.1 426 Upgrade Required\r\n\r\n'),
+  );
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 

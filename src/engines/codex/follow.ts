@@ -19,6 +19,8 @@ const Call = z.object({
   tool: z.string(),
   arguments: z.unknown(),
 });
+const Delta = z.object({ itemId: z.string(), delta: z.string() });
+const Said = z.object({ item: z.object({ type: z.literal('agentMessage'), id: z.string(), text: z.string() }) });
 const TurnError = z.object({ message: z.string().optional(), codexErrorInfo: z.unknown().optional() });
 const Completed = z.object({
   turn: z.object({
@@ -52,7 +54,7 @@ export async function followTurn(
   { turnId, before }: { turnId: string; before: Tokens },
 ): Promise<Tokens> {
   const { model, report } = turn;
-  const callIds = new Set<string>();
+  const [callIds, streamed] = [new Set<string>(), new Set<string>()];
   let [inStep, total] = [false, before];
 
   /** Codex does not say when it asks its model, but reports the tokens after each reply. */
@@ -92,8 +94,13 @@ export async function followTurn(
     if (Object(params).turnId !== turnId) return;
     if (method === 'item/agentMessage/delta') {
       enterStep();
-      recorder.text(read(z.object({ delta: z.string() }), params).delta);
+      const { delta, itemId } = read(Delta, params);
+      streamed.add(itemId);
+      recorder.text(delta);
     } else if (method === 'item/completed') {
+      // Not every message comes in pieces first.
+      const whole = Said.safeParse(params).data?.item;
+      if (whole && !streamed.has(whole.id)) recorder.text(whole.text);
       recorder.endMessage();
     } else if (method === 'thread/tokenUsage/updated') {
       count(read(Counted, params).tokenUsage.total);

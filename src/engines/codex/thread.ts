@@ -89,7 +89,12 @@ export async function openThread(codex: Codex, turn: EngineTurn, shelf: Shelf<Ke
 }
 
 /** Call it once Codex has ended. A thread that is not kept is replaced by a fresh one with the transcript. */
-export function keepThread(codex: Codex, turn: EngineTurn, shelf: Shelf<KeptThread>, { id, path, tokens }: Thread): void {
+export function keepThread(
+  codex: Codex,
+  turn: EngineTurn,
+  shelf: Shelf<KeptThread>,
+  { id, path, tokens }: Thread,
+): void {
   const file = path ? relative(codex.home, path) : '';
   const size = path && file.startsWith('sessions') ? statSync(path, { throwIfNoEntry: false })?.size : undefined;
   if (!path || !size || size > MAX_KEPT_BYTES) return;
