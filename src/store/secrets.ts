@@ -1,9 +1,19 @@
 import { createCipheriv, createDecipheriv, randomBytes } from 'node:crypto';
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { Problem } from '../protocol/problem.ts';
+import {
+  type DeviceKey,
+  ensureDeviceKey,
+  type Keychain,
+  keychainFor,
+  readDeviceKey,
+  readIfThere,
+  withSecretsLock,
+} from './device-key.ts';
 import { replaceFile } from './replace-file.ts';
 
+const CIPHER = 'aes-256-gcm';
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
 
@@ -12,40 +22,91 @@ export interface Secrets {
   get(name: string): Promise<string | undefined>;
   set(name: string, value: string): Promise<void>;
   delete(name: string): Promise<void>;
+  /** Where the device key is, if there is one, and which secrets it does and does not open. */
+  survey(): Promise<{ keptIn?: DeviceKey['keptIn']; readable: string[]; unreadable: string[] }>;
+}
+
+/** The name is authenticated too, so that one secret cannot be passed off as another. */
+function seal(key: Buffer, name: string, value: string): string {
+  const nonce = randomBytes(NONCE_BYTES);
+  const cipher = createCipheriv(CIPHER, key, nonce).setAAD(Buffer.from(name));
+  return Buffer.concat([nonce, cipher.update(value), cipher.final(), cipher.getAuthTag()]).toString('base64');
+}
+
+function unseal(key: DeviceKey | undefined, name: string, sealed: unknown): string | undefined {
+  if (!key || typeof sealed !== 'string') return undefined;
+  const bytes = Buffer.from(sealed, 'base64');
+  try {
+    const cipher = createDecipheriv(CIPHER, key.bytes, bytes.subarray(0, NONCE_BYTES), { authTagLength: TAG_BYTES });
+    cipher.setAAD(Buffer.from(name)).setAuthTag(bytes.subarray(-TAG_BYTES));
+    return Buffer.concat([cipher.update(bytes.subarray(NONCE_BYTES, -TAG_BYTES)), cipher.final()]).toString();
+  } catch {
+    return undefined;
+  }
+}
+
+/** `undefined` if the file is damaged. */
+function readSealed(path: string): Map<string, unknown> | undefined {
+  const bytes = readIfThere(path);
+  if (!bytes) return new Map();
+  try {
+    const sealed: unknown = JSON.parse(new TextDecoder().decode(bytes));
+    return sealed && typeof sealed === 'object' && !Array.isArray(sealed) ? new Map(Object.entries(sealed)) : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 /** `file` is the sealed store's name in Whelk's home. It ends in `secrets.json`. */
-export function openSecrets(home: string, file = 'secrets.json'): Secrets {
+export function openSecrets(
+  home: string,
+  file = 'secrets.json',
+  keychain: (home: string) => Keychain | undefined = keychainFor,
+): Secrets {
   const path = join(home, file);
-  const keyPath = join(home, 'device.key');
-  const load = (): Record<string, string> => (existsSync(path) ? JSON.parse(readFileSync(path, 'utf8')) : {});
+  let known: DeviceKey | undefined;
 
-  function deviceKey(): Buffer {
-    if (!existsSync(keyPath)) writeFileSync(keyPath, randomBytes(32), { mode: 0o600, flag: 'wx' });
-    return readFileSync(keyPath);
+  function load(): Map<string, unknown> {
+    const sealed = readSealed(path);
+    if (sealed) return sealed;
+    throw new Problem(`${path} is damaged. Run "whelk connect" to give your keys and passwords again.`);
+  }
+
+  function update(change: (sealed: Map<string, unknown>) => unknown): void {
+    withSecretsLock(home, () => {
+      const found = readSealed(path);
+      if (!found) renameSync(path, join(home, `damaged-${Date.now()}-${file}`));
+      const sealed = found ?? new Map();
+      change(sealed);
+      replaceFile(path, JSON.stringify(Object.fromEntries(sealed), null, 2));
+    });
   }
 
   return {
     async get(name) {
-      const sealed = load()[name];
+      const sealed = load().get(name);
       if (sealed === undefined) return undefined;
-      const bytes = Buffer.from(sealed, 'base64');
-      const cipher = createDecipheriv('aes-256-gcm', deviceKey(), bytes.subarray(0, NONCE_BYTES));
-      cipher.setAAD(Buffer.from(name)).setAuthTag(bytes.subarray(-TAG_BYTES));
-      try {
-        return Buffer.concat([cipher.update(bytes.subarray(NONCE_BYTES, -TAG_BYTES)), cipher.final()]).toString();
-      } catch {
-        throw new Problem(`The secret "${name}" cannot be unsealed on this computer. Connect it again.`);
-      }
+      // Another process may have made a new key since this one read it.
+      if (unseal(known, name, sealed) === undefined) known = await readDeviceKey(home, keychain(home));
+      const value = unseal(known, name, sealed);
+      if (value !== undefined) return value;
+      throw new Problem(`The secret "${name}" cannot be unsealed on this computer. Run "whelk connect" to give it again.`);
     },
     async set(name, value) {
-      const nonce = randomBytes(NONCE_BYTES);
-      const cipher = createCipheriv('aes-256-gcm', deviceKey(), nonce).setAAD(Buffer.from(name));
-      const sealed = Buffer.concat([nonce, cipher.update(value), cipher.final(), cipher.getAuthTag()]);
-      replaceFile(path, JSON.stringify({ ...load(), [name]: sealed.toString('base64') }));
+      const key = await ensureDeviceKey(home, keychain(home));
+      known = key;
+      update((sealed) => sealed.set(name, seal(key.bytes, name, value)));
     },
     async delete(name) {
-      replaceFile(path, JSON.stringify({ ...load(), [name]: undefined }));
+      if (readSealed(path)?.has(name)) update((sealed) => sealed.delete(name));
+    },
+    async survey() {
+      const sealed = load();
+      const key = await readDeviceKey(home, keychain(home));
+      const { readable = [], unreadable = [] } = Object.groupBy(sealed.keys(), (name) =>
+        unseal(key, name, sealed.get(name)) === undefined ? 'unreadable' : 'readable',
+      );
+      return { keptIn: key?.keptIn, readable, unreadable };
     },
   };
 }

@@ -1,0 +1,11 @@
+import { mailAccountsOf } from '../protocol/settings/mail.ts';
+import type { Check } from './checks.ts';
+import { testMail } from './connect-mail.ts';
+
+export const check: Check = async ({ store }) => {
+  const accounts = mailAccountsOf(store.settings.current());
+  if (accounts.length === 0) {
+    return [{ name: 'Mail', status: 'off', text: 'No account is connected.', fix: 'whelk connect mail' }];
+  }
+  return (await Promise.all(accounts.map((account) => testMail(account, store)))).flat();
+};
