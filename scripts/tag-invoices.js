@@ -18,7 +18,12 @@ export default async function () {
   const LISTED = 20;
 
   // Patterns see text in lower case, without accents. \b knows only ASCII, so words end where letters do.
-  const fold = (text) => text.normalize('NFKD').replace(/[\u0300-\u036f]/g, '').normalize('NFC').toLowerCase();
+  const fold = (text) =>
+    text
+      .normalize('NFKD')
+      .replace(/[\u0300-\u036f]/g, '')
+      .normalize('NFC')
+      .toLowerCase();
   const words = (list) => `(?<![a-zа-я])(?:${list})(?![a-zа-я])`;
   const INVOICE = `(?:${words(
     'invoice|(?:online|monats|jahres|mobilfunk|schluss|strom)?rechnung|facture|factura|fattura|fatura|nota fiscal|' +
@@ -27,13 +32,16 @@ export default async function () {
   const NUMBER = '(?:[-_ :#.]|s?nummer|number|numero|num|nr|no|n[°º]|id|vat|番号|号码){0,6}[a-z]{0,5}[-/]?\\d{2}';
 
   const named = new RegExp(INVOICE);
-  const numbered = new RegExp(`(?:${INVOICE}|(?:rechnungs|factuur|faktura)(?=n))${NUMBER}|${words('inv')}[-_ #]?\\d{3}`);
+  const numbered = new RegExp(
+    `(?:${INVOICE}|(?:rechnungs|factuur|faktura)(?=n))${NUMBER}|${words('inv')}[-_ #]?\\d{3}`,
+  );
   const bill = new RegExp(words('your (?:[a-z]+ ){0,3}bill|bill (?:is|for)'));
   const handedOver = new RegExp(
     `${words('attached|enclosed|here is|please find|anbei|anhang|ci-jointe?|voici|adjunt[ao]|allegat[ao]|anexo|bijlage')}[^.?!\\n]{0,40}${INVOICE}|` +
       `${INVOICE}[^.?!\\n]{0,40}${words('attached|enclosed|is ready|is available|anbei|anhang|ci-jointe|adjunta|allegata|bijlage')}`,
   );
-  const amount = /[$€£¥₹₽₩] ?\d|\d ?(?:[$€£₽円元원]|(?:eur|usd|gbp|chf|pln|sek|nok|dkk|czk|huf|kr|zł|kc|ft|руб|грн)(?![a-z]))|(?:eur|usd|gbp|chf|cad|aud) ?\d/;
+  const amount =
+    /[$€£¥₹₽₩] ?\d|\d ?(?:[$€£₽円元원]|(?:eur|usd|gbp|chf|pln|sek|nok|dkk|czk|huf|kr|zł|kc|ft|руб|грн)(?![a-z]))|(?:eur|usd|gbp|chf|cad|aud) ?\d/;
   const owed = new RegExp(
     `${words(
       '(?:amount|total|balance|payment) (?:due|payable)|due (?:date|by|on|in)|pay by|please pay|payable|fallig|zahlbar|' +
@@ -42,9 +50,12 @@ export default async function () {
     )}|請求金額|支払期限|应付|價稅|价税|납부`,
   );
   // Mail that speaks of an invoice without being one.
-  const denied = /(?:not an?|keine|pas une|no es una|non e una|geen) (?:tax |vat )?(?:invoice|rechnung|facture|factura|fattura|factuur)|invoice will (?:follow|be sent|be issued)|rechnung folgt/;
+  const denied =
+    /(?:not an?|keine|pas une|no es una|non e una|geen) (?:tax |vat )?(?:invoice|rechnung|facture|factura|fattura|factuur)|invoice will (?:follow|be sent|be issued)|rechnung folgt/;
   const otherKind = new RegExp(
-    words('quote|quotation|estimate|pro ?-?forma|template|newsletter|webinar|tips|how to|question|angebot|vorlage|frage|devis|presupuesto|preventivo|offerte'),
+    words(
+      'quote|quotation|estimate|pro ?-?forma|template|newsletter|webinar|tips|how to|question|angebot|vorlage|frage|devis|presupuesto|preventivo|offerte',
+    ),
   );
   const reply = /^\s*(?:re|aw|sv|antw|odp)\s*:/;
   const document = /\.(?:pdf|xml|docx?|xlsx?|odt)$/;

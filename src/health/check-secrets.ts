@@ -16,8 +16,11 @@ export const check: Check = async ({ store }) => {
     const text = `The device key does not open ${unreadable.join(', ')}. It was lost, or this home came from another computer.`;
     return finding('problem', text, 'Run "whelk connect" to give them again.');
   }
-  if (!keptIn) return finding('ok', 'None is stored. The first is sealed under a key in the system keychain or a private file.');
-  if (keptIn === 'file' && isShared(path)) return finding('problem', `Other users may read ${path}.`, `chmod 600 "${path}"`);
-  const where = keptIn === 'keychain' ? 'the system keychain' : `a file that only you can read (${path}), not in a keychain`;
+  if (!keptIn)
+    return finding('ok', 'None is stored. The first is sealed under a key in the system keychain or a private file.');
+  if (keptIn === 'file' && isShared(path))
+    return finding('problem', `Other users may read ${path}.`, `chmod 600 "${path}"`);
+  const where =
+    keptIn === 'keychain' ? 'the system keychain' : `a file that only you can read (${path}), not in a keychain`;
   return finding('ok', `${counted(readable.length, 'secret')} sealed. The device key is in ${where}.`);
 };

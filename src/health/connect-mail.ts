@@ -36,7 +36,8 @@ export async function testMail(account: MailAccount, keys: Keys, signal?: AbortS
 /** Throws a `UsageProblem` that names what is wrong. */
 export function readAccount(given: unknown): MailAccount {
   const { data: account, error } = MailAccount.safeParse(given);
-  if (!account) throw new UsageProblem(error.issues.map(({ path, message }) => `${path.join('.')}: ${message}.`).join(' '));
+  if (!account)
+    throw new UsageProblem(error.issues.map(({ path, message }) => `${path.join('.')}: ${message}.`).join(' '));
   const provider = providerOf(account.address, account.imap.host);
   if (provider?.needsToken && !account.imap.tokenCommand) throw new UsageProblem(provider.notice);
   return account;
@@ -83,4 +84,5 @@ export async function connectMail(
 }
 
 /** False if there is no account of that address. */
-export const disconnectMail = (store: Store, address: string): Promise<boolean> => putAccount(store, address, undefined);
+export const disconnectMail = (store: Store, address: string): Promise<boolean> =>
+  putAccount(store, address, undefined);

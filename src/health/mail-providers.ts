@@ -24,7 +24,8 @@ export const MAIL_PROVIDERS: readonly MailProvider[] = [
   {
     ...{ id: 'gmail', name: 'Gmail or Google Workspace', domains: /^(gmail|googlemail)\.com$/ },
     ...{ imap: implicit('imap.gmail.com', 993), smtp: implicit('smtp.gmail.com', 465) },
-    notice: 'Google needs an app password. Turn on 2-Step Verification, then make one at https://myaccount.google.com/apppasswords',
+    notice:
+      'Google needs an app password. Turn on 2-Step Verification, then make one at https://myaccount.google.com/apppasswords',
   },
   {
     ...{ id: 'outlook', name: 'Outlook.com or Hotmail', domains: /^(outlook|hotmail|live|msn)\.(com?\.)?[a-z]{2,3}$/ },

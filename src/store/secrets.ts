@@ -90,7 +90,9 @@ export function openSecrets(
       if (unseal(known, name, sealed) === undefined) known = await readDeviceKey(home, keychain(home));
       const value = unseal(known, name, sealed);
       if (value !== undefined) return value;
-      throw new Problem(`The secret "${name}" cannot be unsealed on this computer. Run "whelk connect" to give it again.`);
+      throw new Problem(
+        `The secret "${name}" cannot be unsealed on this computer. Run "whelk connect" to give it again.`,
+      );
     },
     async set(name, value) {
       const key = await ensureDeviceKey(home, keychain(home));

@@ -1,0 +1,95 @@
+import { buffer } from 'node:stream/consumers';
+import { Option } from 'commander';
+import { connectMail, disconnectMail, readAccount } from '../../health/connect-mail.ts';
+import { MAIL_PROVIDERS, providerOf } from '../../health/mail-providers.ts';
+import { Problem, UsageProblem } from '../../protocol/problem.ts';
+import { MAIL_TLS, type MailAccount, type MailServer } from '../../protocol/settings/mail.ts';
+import { decodeTyped } from '../../store/settings-text.ts';
+import type { DefineCommand } from '../command.ts';
+import { type Door, EXIT } from '../door.ts';
+import { askForMail, askForPassword, Cancelled, type MailOptions } from './mail-questions.ts';
+
+function readServer(flag: string, text: string, tls: MailServer['tls']): MailServer {
+  const [, bracketed, plain, port] = /^(?:\[([\da-f:]+)\]|([^\s:/]+))(?::(\d+))?$/i.exec(text.trim()) ?? [];
+  const host = bracketed ?? plain;
+  if (!host) throw new UsageProblem(`${flag} takes a host, or host:port, such as mail.example.org:993.`);
+  return { host, ...(port ? { port: Number(port) } : {}), ...(tls ? { tls } : {}) };
+}
+
+function accountOf(options: MailOptions): MailAccount {
+  const { address, name, user, passwordEnv, tokenCommand } = options;
+  if (!address) throw new UsageProblem('Give the address with --address, or run this in a terminal to be asked.');
+  const guessed = options.imap ? undefined : providerOf(address);
+  const preset = MAIL_PROVIDERS.find(({ id }) => id === options.provider) ?? guessed;
+  const imap = options.imap ? readServer('--imap', options.imap, options.imapTls ?? options.tls) : preset?.imap;
+  const smtp = options.smtp ? readServer('--smtp', options.smtp, options.smtpTls ?? options.tls) : preset?.smtp;
+  if (!imap) {
+    throw new UsageProblem(`Whelk does not know the servers of ${address}. Give --provider, or --imap and --smtp.`);
+  }
+  return readAccount({
+    ...{ address, name, imap: { ...imap, user, passwordEnv, tokenCommand } },
+    // With a user, even a server on this computer is signed in to if it offers that.
+    smtp: smtp && options.smtp !== false ? { ...smtp, user: user ?? address } : undefined,
+  });
+}
+
+async function readPassword(door: Door, { address, imap }: MailAccount, options: MailOptions): Promise<string | undefined> {
+  if (imap.passwordEnv || imap.tokenCommand) return undefined;
+  const notice = providerOf(address, imap.host)?.notice;
+  if (notice) door.say(notice);
+  if (door.interactive && !options.passwordStdin) return askForPassword(door.signal);
+  door.signal.addEventListener('abort', () => process.stdin.destroy());
+  const password = decodeTyped(await buffer(process.stdin)).replace(/[\r\n]+$/, '');
+  if (password && !/[\r\n]/.test(password)) return password;
+  throw new UsageProblem('Give the password as one line on standard input, or use --password-env or --token-command.');
+}
+
+async function connect(door: Door, given: MailOptions): Promise<number> {
+  const { store } = await door.whelk();
+  if (given.remove) {
+    if (!(await disconnectMail(store, given.remove))) throw new Problem(`${given.remove} is not connected.`);
+    door.print(`Removed ${given.remove}.`);
+    return EXIT.done;
+  }
+  const options = door.interactive && !given.address ? await askForMail(given, door) : given;
+  const account = accountOf(options);
+  const password = await readPassword(door, account, options);
+  if (door.interactive) door.say(`Signing in to ${account.imap.host}…`);
+  const { saved, findings } = await connectMail(store, { account, password }, door.signal);
+  door.signal.throwIfAborted();
+  if (given.json) door.printJson({ saved, findings });
+  else {
+    for (const { status, text } of findings) (status === 'problem' ? door.say : door.print)(text);
+    if (saved) door.print(`Connected ${account.address}. Try: whelk run tag-invoices --rehearse`);
+    else door.say('Nothing was saved.');
+  }
+  return saved ? EXIT.done : EXIT.failed;
+}
+
+export const define: DefineCommand = (command, act) => {
+  const tls = (flag: string, text: string): Option => new Option(`${flag} <kind>`, text).choices(MAIL_TLS);
+  command
+    .option('--address <address>', 'the mail address; without it, Whelk asks for everything')
+    .option('--name <name>', 'your name, as recipients see it')
+    .addOption(new Option('--provider <name>', 'use its servers').choices(MAIL_PROVIDERS.map(({ id }) => id)))
+    .option('--imap <host[:port]>', 'the server to read from')
+    .option('--smtp <host[:port]>', 'the server to send through')
+    .option('--no-smtp', 'never send from this account')
+    .addOption(tls('--tls', 'for both servers; follows from the port unless given'))
+    .addOption(tls('--imap-tls', 'for the IMAP server'))
+    .addOption(tls('--smtp-tls', 'for the SMTP server'))
+    .option('--user <name>', 'the name to sign in with, if it is not the address')
+    .option('--password-stdin', 'read the password from standard input, as Whelk does outside a terminal')
+    .option('--password-env <variable>', 'store no password, and read it from this variable each time')
+    .option('--token-command <command>', 'sign in with the OAuth token that this command prints')
+    .option('--remove <address>', 'forget an account and its password')
+    .option('--json', 'print the result as one JSON line')
+    .action((options: MailOptions) =>
+      act((door) =>
+        connect(door, options).catch((error: unknown) => {
+          if (door.signal.aborted || error instanceof Cancelled) return EXIT.stopped;
+          throw error;
+        }),
+      ),
+    );
+};

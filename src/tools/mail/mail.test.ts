@@ -1,0 +1,304 @@
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { MAIL_PASSWORD, needsDovecot, startDovecot } from '../../../test/support/dovecot.ts';
+import { makeMail, makeMailbox } from '../../../test/support/mailbox.ts';
+import { makePlace } from '../../../test/support/place.ts';
+import { startRelay } from '../../../test/support/relay.ts';
+import { startSmtp } from '../../../test/support/smtp.ts';
+import { UnknownOutcome } from '../../protocol/problem.ts';
+import { openStore } from '../../store/store.ts';
+import { open } from './index.ts';
+
+/** The toolkit on real servers, called as `callTool` calls it. */
+async function setUp({ server = {}, smtp: smtpOptions = {}, imap = {}, outbound = {}, rewrite = undefined } = {}) {
+  const dovecot = await startDovecot({ messages: makeMailbox(12), ...server });
+  const [relay, smtp] = [await startRelay(dovecot.port, { rewrite }), await startSmtp(smtpOptions)];
+  const mail = {
+    ...dovecot.account,
+    imap: { ...dovecot.account.imap, port: relay.port, ...imap },
+    smtp: { ...smtp.settings, ...outbound },
+  };
+  const place = makePlace({ settings: { mail }, env: dovecot.env });
+  const store = openStore(place.env);
+  const kit = open(store);
+  onTestFinished(async () => {
+    await kit.close();
+    store.close();
+    await Promise.all([relay.stop(), smtp.stop(), dovecot.stop()]);
+  });
+  const tools = Object.fromEntries(kit.list().map((tool) => [tool.name, tool]));
+  const steps = [];
+
+  async function call(name, input = {}, more = {}) {
+    const start = steps.length;
+    const changes = { keep: async (...kept) => void steps.push(...kept), amend: (all) => steps.splice(start, 1, ...all) };
+    const context = { chat: 'chat', signal: new AbortController().signal, changes, brought() {}, ...more };
+    await tools[name].effect(input, context);
+    const foreseen = more.rehearsal && (await tools[name].foresee?.(input, context));
+    return tools[name].answer.parse(foreseen ? foreseen.answer : await tools[name].run(input, context));
+  }
+  const reverter = (step) => kit.reverters.find(({ kind }) => kind === step.kind);
+  async function revertAll(direction, force = false) {
+    const conflicts = [];
+    for (const step of direction === 'undo' ? steps.toReversed() : steps) {
+      const result = await reverter(step).revert(step, { direction, force });
+      Object.assign(step, result.change);
+      if (!result.done) conflicts.push(result.conflict);
+    }
+    return conflicts;
+  }
+  async function everything() {
+    const folders = ['INBOX', 'Archive', 'Trash', 'Drafts'].map(async (name) =>
+      (await dovecot.list(name)).map(({ messageId, labels, flags }) => `${name} ${messageId} ${labels} ${flags}`),
+    );
+    return (await Promise.all(folders)).flat().sort();
+  }
+  const ids = async (more) => (await call('MailSearch', { mailbox: 'INBOX' }, more)).messages.map(({ id }) => id).reverse();
+  const standing = (step) => reverter(step).standing(step);
+  return { dovecot, relay, smtp, store, tools, steps, call, revertAll, everything, ids, standing };
+}
+
+const letter = { to: ['ann@example.com'], subject: 'Hello', text: 'Grüße\n.\nBye' };
+
+describe(...needsDovecot('mail tools'), () => {
+  test('search filters, and pages across folders while mail moves', async () => {
+    const folders = ['INBOX', 'Archive', 'Work/2025', 'Trash'];
+    const messages = makeMailbox(40).map((one, index) => ({ ...one, mailbox: folders[index % 4] }));
+    const { call } = await setUp({ server: { messages } });
+    const searched = messages.filter(({ mailbox }) => mailbox !== 'Trash');
+    const total = async (query) => (await call('MailSearch', query)).total;
+    expect(await total({ unread: true })).toBe(searched.filter(({ seen }) => !seen).length);
+    expect(await total({ from: 'billing@' })).toBe(searched.filter(({ invoice }) => invoice).length);
+    expect(await total({ hasAttachment: true })).toBe(searched.filter(({ raw }) => raw.includes('/pdf')).length);
+    expect(await total({ subject: 'Grüße' })).toBe(searched.filter(({ subject }) => subject.includes('Grüße')).length);
+    expect(await total({ before: '2025-01-02', mailbox: 'trash' })).toBe(3);
+    expect(await total({ since: '2025-01-02T00:00:00Z', mailbox: 'trash' })).toBe(7);
+    expect(await total({ text: 'x"\r\nA LOGOUT' })).toBe(0);
+    expect(await call('MailFolders')).toContainEqual({ name: 'Work/2025', role: null, messages: 10 });
+    await expect(call('MailSearch', { since: '01/02/2025' })).rejects.toThrow('like 2025-03-31');
+    await expect(call('MailSearch', { mailbox: 'Nope' })).rejects.toThrow('no mail folder "Nope"');
+    await expect(call('MailSearch', { cursor: 'x' })).rejects.toThrow('cursor');
+
+    const subjects = [];
+    let cursor: string | undefined;
+    do {
+      const page = await call('MailSearch', { limit: 7, cursor });
+      subjects.push(...page.messages.map(({ subject }) => subject));
+      await Promise.all(page.messages.map(({ id }) => call('MailMove', { id, to: 'Archive' })));
+      cursor = page.cursor;
+    } while (cursor);
+    expect(subjects).toEqual(searched.map(({ subject }) => subject).reverse());
+  });
+
+  test.each([
+    ['a modern server', undefined],
+    ['a server without MOVE or UIDPLUS', 'IMAP4rev1 LITERAL+ SPECIAL-USE'],
+  ])('a chain of changes is undone and redone on %s', async (_, capability) => {
+    const { call, ids, everything, revertAll, steps, standing } = await setUp({ server: { capability } });
+    // Such a server keeps what was moved away, marked as deleted.
+    const visible = async () => (await everything()).filter((line) => !line.includes('\\Deleted'));
+    const [start, [id]] = [await visible(), await ids()];
+    expect(await call('MailLabel', { id, add: ['WORK', 'paid', '\\seen'] })).toEqual({ labels: ['paid', 'work'] });
+    const moved = await call('MailMove', { id, to: 'archive' });
+    await call('MailLabel', { id: moved.id, remove: ['work'] });
+    expect((await call('MailSearch', { mailbox: 'Archive' })).messages).toMatchObject([{ ...moved, labels: ['paid'] }]);
+    await call('MailMove', { id: moved.id, to: 'Trash' });
+    const draft = await call('MailDraft', { ...letter, inReplyTo: id });
+    await call('MailLabel', { id: draft.id, add: ['later'] });
+    const end = await visible();
+    expect(end).toContain('Trash <mail-0@example.com> paid \\Seen');
+    expect(await Promise.all(steps.slice(3).map(standing))).toEqual(['after', 'after', 'after']);
+
+    for (let round = 0; round < 2; round++) {
+      expect(await revertAll('undo')).toEqual([]);
+      expect(await visible()).toEqual(start);
+      expect(await Promise.all([0, 1, 4].map((at) => standing(steps[at])))).toEqual(['before', 'before', 'before']);
+      expect(await revertAll('redo')).toEqual([]);
+      expect(await visible()).toEqual(end);
+    }
+  });
+
+  test('undo follows mail that the person filed, and leaves their moves and edits alone', async () => {
+    const { call, ids, dovecot, revertAll } = await setUp();
+    const [, labelled, moved] = await ids();
+    await call('MailLabel', { id: labelled, add: ['paid'] });
+    await call('MailMove', { id: moved, to: 'Archive' });
+    await call('MailDraft', letter);
+    const [{ raw }] = await dovecot.list('Drafts');
+    await dovecot.withClient(async (client) => {
+      for (const [mailbox, uid] of [['INBOX', 2], ['Archive', 1], ['Drafts', 1]]) {
+        await client.mailboxOpen(mailbox);
+        await client.messageMove(String(uid), 'Junk', { uid: true });
+      }
+      await client.append('Drafts', `${raw}More`);
+    });
+    await expect(call('MailLabel', { id: labelled, add: ['x'] })).rejects.toThrow('no longer in "INBOX"');
+    expect(await revertAll('undo')).toEqual([expect.stringContaining('edited'), expect.stringContaining('"Junk"')]);
+    expect((await dovecot.list('Junk'))[0].labels).toEqual([]);
+    expect(await revertAll('undo', true)).toEqual([]);
+    expect(await dovecot.list()).toHaveLength(11);
+    expect((await dovecot.list('Trash'))[0].raw).toContain('More');
+  });
+
+  test('an id fails clearly once its folder is renumbered', async () => {
+    const { call, dovecot } = await setUp({ server: { messages: [{ raw: makeMail({ subject: 'Old' }), mailbox: 'Box' }] } });
+    const [{ id }] = (await call('MailSearch')).messages;
+    await dovecot.withClient(async (client) => {
+      await client.mailboxDelete('Box');
+      await client.mailboxCreate('Box');
+      await client.append('Box', makeMail({ subject: 'New' }));
+    });
+    await expect(call('MailLabel', { id, add: ['x'] })).rejects.toThrow('renumbered');
+    await expect(call('MailRead', { id })).rejects.toThrow('renumbered');
+    await expect(call('MailRead', { id: '1:*' })).rejects.toThrow('not a mail id');
+    expect(await dovecot.list('Box')).toMatchObject([{ labels: [] }]);
+  });
+
+  test('calls made together share commands and one connection; bad labels are refused', async () => {
+    const { call, ids, relay, steps } = await setUp();
+    const eight = (await ids()).slice(0, 8);
+    relay.commands.length = 0;
+    const mails = await Promise.all(eight.map((id) => call('MailRead', { id })));
+    expect(mails.map(({ id }) => id)).toEqual(eight);
+    await Promise.all(eight.map((id) => call('MailLabel', { id, add: ['x'] })));
+    expect([/FETCH/, /STORE/, /AUTHENTICATE/].map(relay.count)).toEqual([2, 1, 0]);
+    for (const label of ['two words', 'März', '\\Deleted', 'a)\r\nB LOGOUT', '']) {
+      await expect(call('MailLabel', { id: eight[0], add: [label] })).rejects.toThrow(/cannot (store|be)/);
+    }
+    await call('MailLabel', { id: eight[0], add: ['X'], remove: ['absent'] });
+    expect(steps).toHaveLength(8);
+  });
+
+  test('a rehearsal changes nothing, and sees what it would have changed', async () => {
+    const { call, ids, everything, smtp } = await setUp();
+    const [start, [id], within] = [await everything(), await ids(), { rehearsal: {} }];
+    await call('MailLabel', { id, add: ['paid'] }, within);
+    expect(await call('MailMove', { id, to: 'Archive' }, within)).toEqual({ id });
+    expect(await call('MailRead', { id }, within)).toMatchObject({ mailbox: 'Archive', labels: ['paid', 'work'] });
+    expect(await ids(within)).not.toContain(id);
+    expect((await call('MailSearch', { mailbox: 'Archive' }, within)).messages).toMatchObject([{ id }]);
+    for (const name of ['MailDraft', 'MailSend']) {
+      const made = await call(name, { ...letter, inReplyTo: id }, within);
+      await call('MailLabel', { ...made, add: ['x'] }, within);
+      await call('MailMove', { ...made, to: 'Archive' }, within);
+      expect(await call('MailRead', made, within)).toMatchObject({ subject: 'Hello', labels: ['x'], to: letter.to });
+    }
+    expect(await call('MailRead', { id }, { rehearsal: {} })).toMatchObject({ mailbox: 'INBOX', labels: ['work'] });
+    expect([await everything(), smtp.messages]).toEqual([start, []]);
+  });
+
+  test('a lost connection is mended for reads and labels, and a move is never repeated', async () => {
+    const { call, ids, relay, steps, standing, everything, revertAll } = await setUp();
+    const [start, [id]] = [await everything(), await ids()];
+    const breakAt = (pattern, fault, times = 1) => {
+      relay.options.fault = (line) => (pattern.test(line) && times-- > 0 ? fault : undefined);
+    };
+    breakAt(/FETCH/, 'drop');
+    expect((await call('MailRead', { id })).id).toBe(id);
+    breakAt(/FETCH/, 'drop', 2);
+    await expect(call('MailRead', { id })).rejects.toThrow(/connection to the IMAP server .* was lost/);
+    breakAt(/STORE/, 'dropReply');
+    expect((await call('MailLabel', { id, add: ['x'] })).labels).toContain('x');
+    breakAt(/ MOVE /, 'dropReply');
+    await expect(call('MailMove', { id, to: 'Archive' })).rejects.toThrow(UnknownOutcome);
+    breakAt(/^\w+ APPEND/, 'drop');
+    await expect(call('MailDraft', letter)).rejects.toThrow(UnknownOutcome);
+    expect(await Promise.all(steps.map(standing))).toEqual(['after', 'after', 'before']);
+    expect(await revertAll('undo')).toEqual([]);
+    expect(await everything()).toEqual(start);
+  });
+
+  test('Stop ends calls to a silent server, and the next call works', async () => {
+    const { call, ids, relay } = await setUp();
+    const [id] = await ids();
+    for (const [pattern, name, error] of [
+      [/FETCH/, 'MailRead', 'stopped'],
+      [/STORE/, 'MailLabel', UnknownOutcome],
+    ]) {
+      const stop = new AbortController();
+      relay.options.fault = (line) => (pattern.test(line) && !stop.signal.aborted ? (stop.abort() ?? 'hang') : undefined);
+      await expect(call(name, { id, add: ['x'] }, { signal: stop.signal })).rejects.toThrow(error);
+    }
+    expect((await call('MailRead', { id })).labels).toEqual(['work']);
+  });
+
+  test('a send reaches exactly the declared recipients, and leaves one copy in Sent', async () => {
+    const { call, ids, tools, smtp, dovecot } = await setUp({ smtp: { refuse: ['gone@example.com'] } });
+    const input = {
+      to: ['"Doe, Ann" <Ann@Example.com>, bob@bücher.example', 'Team: cy@example.com;'],
+      cc: ['ann@example.com'],
+      subject: 'Hi\r\nBcc: extra@example.com\r\n\r\nbody',
+      text: letter.text,
+      inReplyTo: (await ids())[0],
+    };
+    const recipients = ['ann@example.com', 'bob@xn--bcher-kva.example', 'cy@example.com'];
+    expect(await tools.MailSend.effect(input, {})).toMatchObject({ recipients, sender: 'me@example.org', repeats: true });
+    const { id } = await call('MailSend', input);
+    expect(smtp.messages[0].to).toEqual(['ann@example.com', 'bob@bücher.example', 'cy@example.com']);
+    expect(smtp.messages[0].raw).not.toMatch(/^Bcc/m);
+    expect(smtp.messages[0].raw).toContain('In-Reply-To: <mail-0@example.com>');
+    expect(await dovecot.list('Sent')).toMatchObject([{ seen: true, raw: smtp.messages[0].raw }]);
+    expect(await call('MailRead', { id })).toMatchObject({ mailbox: 'Sent', text: `${letter.text}\n` });
+
+    for (const to of ['a@example.com\r\nBcc: b@example.com', 'a@example.com b@example.com', 'Ann', 'a%b.example@c.example']) {
+      await expect(call('MailSend', { ...letter, to: [to] })).rejects.toThrow('not a mail address');
+    }
+    await expect(call('MailSend', { ...letter, to: ['gone@example.com'] })).rejects.toThrow(/not sent.*No such user/);
+    const partly = await call('MailSend', { ...letter, cc: ['gone@example.com'] });
+    expect(partly.warning).toContain('refused gone@example.com');
+    expect(smtp.messages).toHaveLength(2);
+  });
+
+  test('a send is never repeated, whatever fails after it', async () => {
+    let onMessage = () => 'drop';
+    const { call, smtp, dovecot, relay } = await setUp({ smtp: { onMessage: (message) => onMessage(message) } });
+    await expect(call('MailSend', letter)).rejects.toThrow(UnknownOutcome);
+    onMessage = () => 'reject';
+    await expect(call('MailSend', letter)).rejects.toThrow('was not sent');
+    onMessage = ({ raw }) => dovecot.withClient(async (client) => void (await client.append('Sent', raw)));
+    await call('MailSend', letter);
+    expect(await dovecot.list('Sent')).toHaveLength(1);
+    onMessage = () => undefined;
+    smtp.dropAll();
+    relay.options.fault = () => 'drop';
+    expect((await call('MailSend', letter)).warning).toContain('was sent');
+    expect(smtp.messages).toHaveLength(3);
+  });
+
+  test('a token command signs in to both servers', async () => {
+    const imap = { passwordEnv: undefined, tokenCommand: `echo ${MAIL_PASSWORD}` };
+    const { call, relay, smtp } = await setUp({ imap, outbound: { user: 'me' }, smtp: { password: MAIL_PASSWORD } });
+    expect(await call('MailSend', letter)).not.toHaveProperty('warning');
+    expect([relay.count(/AUTHENTICATE XOAUTH2/), smtp.messages.length]).toEqual([1, 1]);
+  });
+
+  test('a refused password is tried once, and never shown', async () => {
+    const rewrite = { command: (line) => line, reply: (line) => line.replace('failed.', 'failed for C.UTF-8') };
+    const { call, relay } = await setUp({ imap: { passwordEnv: 'LANG' }, rewrite });
+    for (let tries = 0; tries < 3; tries++) {
+      await expect(call('MailFolders')).rejects.toThrow(/refused the password of me \(.*failed for \*\*\*\)/);
+    }
+    expect(relay.count(/AUTHENTICATE/)).toBe(1);
+  });
+
+  test("labels use Gmail's extension where the server has it", async () => {
+    // Dovecot's keywords stand in for the labels, with ~ for a space.
+    const rewrite = {
+      command: (line) =>
+        line
+          .replace(/([+-])X-GM-LABELS \("(.*)"\)/, (_, sign, label) => `${sign}FLAGS (${label.replaceAll(' ', '~')})`)
+          .replace(/ ?X-GM-(LABELS|MSGID)/g, ''),
+      reply: (line) =>
+        line.replace(/(FETCH .*)FLAGS \(([^)]*)\)/, (_, head, tags) => {
+          const labels = tags.split(' ').filter((tag) => /^\w/.test(tag));
+          return `${head}FLAGS () X-GM-LABELS (${['\\\\Important', ...labels].map((one) => `"${one.replaceAll('~', ' ')}"`).join(' ')})`;
+        }),
+    };
+    const { call, ids, relay, revertAll } = await setUp({ server: { capability: '+X-GM-EXT-1' }, rewrite });
+    const [id] = await ids();
+    await call('MailLabel', { id, add: ['Bills/für März'] });
+    expect(relay.commands.at(-1)).toContain('+X-GM-LABELS ("Bills/f&APw-r M&AOQ-rz")');
+    expect((await call('MailRead', { id })).labels).toEqual(['Bills/für März', 'work']);
+    await revertAll('undo');
+    expect((await call('MailRead', { id })).labels).toEqual(['work']);
+  });
+});

@@ -1,0 +1,58 @@
+import { once } from 'node:events';
+import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
+
+/** `drop` ends the connection in place of the command, `dropReply` once the server has acted on it, `hang` swallows it. */
+export type Fault = 'drop' | 'dropReply' | 'hang';
+
+export interface RelayOptions {
+  fault?: (command: string) => Fault | undefined;
+  rewrite?: { command(line: string): string; reply(line: string): string };
+}
+
+function eachLine(socket: Socket, take: (line: string) => void) {
+  let rest = '';
+  socket.setNoDelay().setEncoding('latin1');
+  socket.on('data', (text) => {
+    const lines = (rest + text).split('\n');
+    rest = lines.pop() ?? '';
+    for (const line of lines) take(`${line}\n`);
+  });
+}
+
+/** Stands between Whelk and an IMAP server on loopback, to record, break or alter what they say. */
+export async function startRelay(serverPort: number, options: RelayOptions = {}) {
+  const commands: string[] = [];
+  const sockets = new Set<Socket>();
+  const relay = createServer((near) => {
+    const far = connect(serverPort, '127.0.0.1');
+    let doomedTag: string | undefined;
+    for (const socket of [near, far]) {
+      sockets.add(socket);
+      socket.on('error', () => {}).on('close', () => [near.destroy(), far.destroy(), sockets.delete(socket)]);
+    }
+    eachLine(near, (line) => {
+      commands.push(line.trim());
+      const fault = options.fault?.(line);
+      if (fault === 'dropReply') doomedTag = `${line.split(' ')[0]} `;
+      if (fault === 'drop') near.destroy();
+      else if (fault !== 'hang') far.write(options.rewrite?.command(line) ?? line, 'latin1');
+    });
+    eachLine(far, (line) => {
+      if (!doomedTag) near.write(options.rewrite?.reply(line) ?? line, 'latin1');
+      else if (line.startsWith(doomedTag)) near.destroy();
+    });
+  });
+  await once(relay.listen(0, '127.0.0.1'), 'listening');
+
+  return {
+    port: (relay.address() as AddressInfo).port,
+    /** Read afresh for each line, so a test can change them. */
+    options,
+    commands,
+    count: (pattern: RegExp) => commands.filter((line) => pattern.test(line)).length,
+    async stop() {
+      for (const socket of sockets) socket.destroy();
+      await once(relay.close(), 'close');
+    },
+  };
+}
