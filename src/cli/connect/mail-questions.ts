@@ -46,10 +46,14 @@ export async function askForMail(given: MailOptions, { signal, say }: Door): Pro
 
   const options = { ...given };
   options.address = await text('Your mail address', {
-    validate: (value) => (MailAccount.shape.address.safeParse(value).success ? undefined : 'Write it like me@example.org.'),
+    validate: (value) =>
+      MailAccount.shape.address.safeParse(value).success ? undefined : 'Write it like me@example.org.',
   });
   if (!options.imap) {
-    const choices = [...MAIL_PROVIDERS, { id: '', name: 'Someone else' }].map(({ id, name }) => ({ value: id, label: name }));
+    const choices = [...MAIL_PROVIDERS, { id: '', name: 'Someone else' }].map(({ id, name }) => ({
+      value: id,
+      label: name,
+    }));
     options.provider ??=
       providerOf(options.address)?.id ??
       (await answer(prompts.select({ message: 'Who hosts this mail?', options: choices, initialValue: '', ...io })));
@@ -60,7 +64,8 @@ export async function askForMail(given: MailOptions, { signal, say }: Door): Pro
     options.user ??= (await text('User name (leave empty if it is the address)')) || undefined;
   }
   const provider =
-    MAIL_PROVIDERS.find(({ id }) => id === options.provider) ?? providerOf(options.address, options.imap?.split(':')[0]);
+    MAIL_PROVIDERS.find(({ id }) => id === options.provider) ??
+    providerOf(options.address, options.imap?.split(':')[0]);
   if (provider?.needsToken && !options.tokenCommand) {
     say(provider.notice);
     options.tokenCommand = await text('A command that prints your access token', { validate: required });

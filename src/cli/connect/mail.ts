@@ -33,7 +33,11 @@ function accountOf(options: MailOptions): MailAccount {
   });
 }
 
-async function readPassword(door: Door, { address, imap }: MailAccount, options: MailOptions): Promise<string | undefined> {
+async function readPassword(
+  door: Door,
+  { address, imap }: MailAccount,
+  options: MailOptions,
+): Promise<string | undefined> {
   if (imap.passwordEnv || imap.tokenCommand) return undefined;
   const notice = providerOf(address, imap.host)?.notice;
   if (notice) door.say(notice);

@@ -30,7 +30,10 @@ async function setUp({ server = {}, smtp: smtpOptions = {}, imap = {}, outbound 
 
   async function call(name, input = {}, more = {}) {
     const start = steps.length;
-    const changes = { keep: async (...kept) => void steps.push(...kept), amend: (all) => steps.splice(start, 1, ...all) };
+    const changes = {
+      keep: async (...kept) => void steps.push(...kept),
+      amend: (all) => steps.splice(start, 1, ...all),
+    };
     const context = { chat: 'chat', signal: new AbortController().signal, changes, brought() {}, ...more };
     await tools[name].effect(input, context);
     const foreseen = more.rehearsal && (await tools[name].foresee?.(input, context));
@@ -52,7 +55,8 @@ async function setUp({ server = {}, smtp: smtpOptions = {}, imap = {}, outbound 
     );
     return (await Promise.all(folders)).flat().sort();
   }
-  const ids = async (more) => (await call('MailSearch', { mailbox: 'INBOX' }, more)).messages.map(({ id }) => id).reverse();
+  const ids = async (more) =>
+    (await call('MailSearch', { mailbox: 'INBOX' }, more)).messages.map(({ id }) => id).reverse();
   const standing = (step) => reverter(step).standing(step);
   return { dovecot, relay, smtp, store, tools, steps, call, revertAll, everything, ids, standing };
 }
@@ -125,7 +129,11 @@ describe(...needsDovecot('mail tools'), () => {
     await call('MailDraft', letter);
     const [{ raw }] = await dovecot.list('Drafts');
     await dovecot.withClient(async (client) => {
-      for (const [mailbox, uid] of [['INBOX', 2], ['Archive', 1], ['Drafts', 1]]) {
+      for (const [mailbox, uid] of [
+        ['INBOX', 2],
+        ['Archive', 1],
+        ['Drafts', 1],
+      ]) {
         await client.mailboxOpen(mailbox);
         await client.messageMove(String(uid), 'Junk', { uid: true });
       }
@@ -140,7 +148,9 @@ describe(...needsDovecot('mail tools'), () => {
   });
 
   test('an id fails clearly once its folder is renumbered', async () => {
-    const { call, dovecot } = await setUp({ server: { messages: [{ raw: makeMail({ subject: 'Old' }), mailbox: 'Box' }] } });
+    const { call, dovecot } = await setUp({
+      server: { messages: [{ raw: makeMail({ subject: 'Old' }), mailbox: 'Box' }] },
+    });
     const [{ id }] = (await call('MailSearch')).messages;
     await dovecot.withClient(async (client) => {
       await client.mailboxDelete('Box');
@@ -160,7 +170,7 @@ describe(...needsDovecot('mail tools'), () => {
     const mails = await Promise.all(eight.map((id) => call('MailRead', { id })));
     expect(mails.map(({ id }) => id)).toEqual(eight);
     await Promise.all(eight.map((id) => call('MailLabel', { id, add: ['x'] })));
-    expect([/FETCH/, /STORE/, /AUTHENTICATE/].map(relay.count)).toEqual([2, 1, 0]);
+    expect([/FETCH/, /UID STORE/, /AUTHENTICATE/].map(relay.count)).toEqual([2, 1, 0]);
     for (const label of ['two words', 'März', '\\Deleted', 'a)\r\nB LOGOUT', '']) {
       await expect(call('MailLabel', { id: eight[0], add: [label] })).rejects.toThrow(/cannot (store|be)/);
     }
@@ -196,7 +206,7 @@ describe(...needsDovecot('mail tools'), () => {
     expect((await call('MailRead', { id })).id).toBe(id);
     breakAt(/FETCH/, 'drop', 2);
     await expect(call('MailRead', { id })).rejects.toThrow(/connection to the IMAP server .* was lost/);
-    breakAt(/STORE/, 'dropReply');
+    breakAt(/UID STORE/, 'dropReply');
     expect((await call('MailLabel', { id, add: ['x'] })).labels).toContain('x');
     breakAt(/ MOVE /, 'dropReply');
     await expect(call('MailMove', { id, to: 'Archive' })).rejects.toThrow(UnknownOutcome);
@@ -212,10 +222,11 @@ describe(...needsDovecot('mail tools'), () => {
     const [id] = await ids();
     for (const [pattern, name, error] of [
       [/FETCH/, 'MailRead', 'stopped'],
-      [/STORE/, 'MailLabel', UnknownOutcome],
+      [/UID STORE/, 'MailLabel', UnknownOutcome],
     ]) {
       const stop = new AbortController();
-      relay.options.fault = (line) => (pattern.test(line) && !stop.signal.aborted ? (stop.abort() ?? 'hang') : undefined);
+      relay.options.fault = (line) =>
+        pattern.test(line) && !stop.signal.aborted ? (stop.abort() ?? 'hang') : undefined;
       await expect(call(name, { id, add: ['x'] }, { signal: stop.signal })).rejects.toThrow(error);
     }
     expect((await call('MailRead', { id })).labels).toEqual(['work']);
@@ -231,7 +242,11 @@ describe(...needsDovecot('mail tools'), () => {
       inReplyTo: (await ids())[0],
     };
     const recipients = ['ann@example.com', 'bob@xn--bcher-kva.example', 'cy@example.com'];
-    expect(await tools.MailSend.effect(input, {})).toMatchObject({ recipients, sender: 'me@example.org', repeats: true });
+    expect(await tools.MailSend.effect(input, {})).toMatchObject({
+      recipients,
+      sender: 'me@example.org',
+      repeats: true,
+    });
     const { id } = await call('MailSend', input);
     expect(smtp.messages[0].to).toEqual(['ann@example.com', 'bob@bücher.example', 'cy@example.com']);
     expect(smtp.messages[0].raw).not.toMatch(/^Bcc/m);
@@ -239,7 +254,12 @@ describe(...needsDovecot('mail tools'), () => {
     expect(await dovecot.list('Sent')).toMatchObject([{ seen: true, raw: smtp.messages[0].raw }]);
     expect(await call('MailRead', { id })).toMatchObject({ mailbox: 'Sent', text: `${letter.text}\n` });
 
-    for (const to of ['a@example.com\r\nBcc: b@example.com', 'a@example.com b@example.com', 'Ann', 'a%b.example@c.example']) {
+    for (const to of [
+      'a@example.com\r\nBcc: b@example.com',
+      'a@example.com b@example.com',
+      'Ann',
+      'a%b.example@c.example',
+    ]) {
       await expect(call('MailSend', { ...letter, to: [to] })).rejects.toThrow('not a mail address');
     }
     await expect(call('MailSend', { ...letter, to: ['gone@example.com'] })).rejects.toThrow(/not sent.*No such user/);
