@@ -73,6 +73,7 @@ async function connect(door: Door, given: MailOptions): Promise<number> {
 export const define: DefineCommand = (command, act) => {
   const tls = (flag: string, text: string): Option => new Option(`${flag} <kind>`, text).choices(MAIL_TLS);
   command
+    .description('a mail account, over IMAP and SMTP')
     .option('--address <address>', 'the mail address; without it, Whelk asks for everything')
     .option('--name <name>', 'your name, as recipients see it')
     .addOption(new Option('--provider <name>', 'use its servers').choices(MAIL_PROVIDERS.map(({ id }) => id)))
