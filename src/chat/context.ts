@@ -39,6 +39,7 @@ export function contextFor(route: Route, passage: Passage, traces: Traces, pendi
     signal: look.signal,
     call: call.call,
     run: request.run?.id,
+    rehearsal: request.run?.stage,
     changes,
     ask: (own) =>
       askAbout(

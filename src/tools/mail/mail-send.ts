@@ -58,8 +58,6 @@ export const mailSend = (desk: Desk): Tool =>
       const account = senderOf(desk, letter);
       const composed = await compose(desk, letter, context);
       const envelope = { from: account.settings.address, to: composed.recipients };
-      // There are no steps to keep, but the record that a send began must outlast a power cut.
-      await context.changes.keep();
       const refused = await outboundOf(account).ask({ signal: context.signal, changes: true }, (smtp) =>
         smtp.deliver(envelope, composed.raw),
       );
