@@ -2,6 +2,7 @@ import { UsageProblem } from '../protocol/problem.ts';
 import { createSandbox } from '../sandbox/process.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import type { ChatRow } from '../store/chats.ts';
+import { expiryTime, isExpiryDue } from '../store/erase.ts';
 import { type Environment, openStore } from '../store/store.ts';
 import { openRegistry } from '../tools/registry.ts';
 import type { Chat, Turn } from './chat.ts';
@@ -56,7 +57,10 @@ export async function openWhelk(env: Environment, started?: Sandbox): Promise<Wh
       store.live.nudge();
       return running;
     },
-    recover: () => recover(store, registry.reverter),
+    async recover() {
+      await recover(store, registry.reverter);
+      if (isExpiryDue(store)) await (await import('./forget.ts')).expire(store, expiryTime(store));
+    },
     keepWarm() {
       warm = true;
       processes.warm();

@@ -3,6 +3,7 @@ import { tookEffect } from '../store/ledger.ts';
 import type { RunRow } from '../store/runs.ts';
 import type { Store } from '../store/store.ts';
 import { type FindReverter, whatHappened } from '../undo/standing.ts';
+import { recoverUndo } from '../undo/under-way.ts';
 
 const CUT_OFF = 'Whelk ended in the middle of this.';
 
@@ -54,6 +55,7 @@ export async function recover(store: Store, findReverter: FindReverter): Promise
     if (last?.type === 'turn.started' && last.turn === turn)
       store.events.append(chat, { type: 'turn.ended', turn, status: 'interrupted', error: CUT_OFF });
   }
+  await recoverUndo(store);
   store.writer.flush();
   store.owner.sweep();
 }

@@ -101,7 +101,7 @@ export function beginTurn(parts: Parts, row: ChatRow, start: { words: readonly s
   const { store, registry, sandbox } = parts;
   const [chat, turn] = [row.chat, newId('t')];
   store.settings.refresh();
-  const disk = openDisk(store, row.folders);
+  const disk = openDisk(store, row.folders, chat);
   if (!store.live.beginTurn(chat, turn))
     throw new Problem(`Chat ${chat} is busy. Wait for it, stop it, or use a new chat.`);
 

@@ -9,4 +9,7 @@ export const COMMANDS: Record<string, () => Promise<{ define: DefineCommand }>> 
   scripts: () => import('./commands/scripts.ts'),
   connect: () => import('./commands/connect.ts'),
   doctor: () => import('./commands/doctor.ts'),
+  forget: () => import('./commands/forget.ts'),
+  backup: () => import('./commands/backup.ts'),
+  restore: () => import('./commands/restore.ts'),
 };

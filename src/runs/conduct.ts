@@ -74,7 +74,7 @@ async function askAbout(
 /** Gives nothing if the person approved the plan, which `course` then holds. */
 async function rehearse(host: RunHost, course: Course): Promise<CourseEnd | undefined> {
   const { run, spec, story } = course;
-  const { openOverlay } = await import('../files/overlay.ts').catch((error) => Promise.reject(error));
+  const { openOverlay } = await import('../files/overlay.ts');
   const rehearsal = openRehearsal(host, openOverlay(host.disk).files, course.plan?.unticked ?? new Set());
   story.set({ rehearsing: true });
   const end = await attemptScript(host, {

@@ -2,6 +2,7 @@ import type { Files } from '../files/files.ts';
 import { isChanging } from '../protocol/effect.ts';
 import { isOver } from '../protocol/events.ts';
 import { Problem } from '../protocol/problem.ts';
+import { hasExpired } from '../store/erase.ts';
 import { type LedgerEntry, tookEffect } from '../store/ledger.ts';
 import type { RunRow } from '../store/runs.ts';
 import type { Store } from '../store/store.ts';
@@ -12,10 +13,10 @@ import type { Finished } from './replay.ts';
 import { look, pathsOf, type Sight, versionOf } from './sight.ts';
 
 /** Why this run cannot be resumed, if it cannot. */
-export function whyNoResume(store: Store, { state }: RunRow): string | undefined {
+export function whyNoResume(store: Store, { state, chat }: RunRow): string | undefined {
   if (!isOver(state.status)) return 'it is still running';
   if (state.status === 'done') return 'it has finished';
-  if (store.shelf('expired').get(state.run)) return 'what was kept for it has expired';
+  if (hasExpired(store, chat, state.run)) return 'what was kept for it has expired';
   const undone = store.ledger.list({ run: state.run }).some(({ undo }) => undo !== 'kept');
   return undone ? 'it has been undone' : undefined;
 }

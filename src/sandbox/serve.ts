@@ -157,8 +157,8 @@ class Exchange {
     this.#sealed.kill();
     if (this.#linesDropped > 0) this.#host.log(`${counted(this.#linesDropped, 'more line')} logged and not kept`);
     if (this.#lastNoteDropped !== undefined) this.#host.note(this.#lastNoteDropped);
-    // After a throw the calls still out are waited for, so that the record says what took effect.
-    if (this.#used.out === 0 || (end.kind !== 'threw' && end.kind !== 'returned')) this.#settle(end);
+    // The runner hears of a throw at once, so that calls still waiting for the gate are neither asked about nor made.
+    if (this.#used.out === 0 || end.kind !== 'returned') this.#settle(end);
   }
 
   #settle(end: ScriptEnd): void {

@@ -53,7 +53,9 @@ function useWriteAheadLog(sqlite: DatabaseSync): void {
   const deadline = Date.now() + BUSY_TIMEOUT_MS;
   for (;;) {
     try {
-      sqlite.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA fullfsync = ON');
+      sqlite.exec(
+        'PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON',
+      );
       return;
     } catch (error) {
       if (!isBusy(error) || Date.now() > deadline) throw error;

@@ -59,8 +59,8 @@ export function openJournal(database: Database, writer: Writer): Journal {
     add(chat, { call, tool, input, outcome, extra }) {
       writer.later(() =>
         database.run(
-          `INSERT INTO journal (chat, call, tool, status, input, input_blob, answer, answer_blob, extra)
-           VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+          `INSERT INTO journal (chat, call, tool, status, input, input_blob, answer, answer_blob, extra, at_ms)
+           VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
           chat,
           call,
           tool,
@@ -68,6 +68,7 @@ export function openJournal(database: Database, writer: Writer): Journal {
           ...place(chat, input),
           ...place(chat, outcome.status === 'done' ? outcome.json : outcome.message),
           extra ?? null,
+          Date.now(),
         ),
       );
     },

@@ -54,6 +54,8 @@ export interface Ledger {
   recent(filter: { limit: number; before?: number; kind?: string; chat?: string; text?: string }): LedgerEntry[];
   /** Messages that were sent, or may have been, since that time. */
   sentSince(time: Date): number;
+  /** The calls whose Undo has been kept since before that time. A run's calls expire together, and not while it runs. */
+  keptBefore(time: Date): LedgerEntry[];
   /** Takes over the pending calls whose owner has died. */
   claimOrphans(): LedgerEntry[];
 }
@@ -114,8 +116,8 @@ export function openLedger(database: Database, writer: Writer, owner: Owner): Le
         if (isClaimed(effect, chat)) return false;
         // Resume makes a call again under its id, if the first try changed nothing.
         database.run(
-          `INSERT OR REPLACE INTO ledger (call, chat, turn, run, step, tool, kind, at, owner, state, effect)
-           VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 'pending', ?)`,
+          `INSERT OR REPLACE INTO ledger (call, chat, turn, run, step, tool, kind, at, owner, state, effect, kept_at)
+           VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, 'pending', ?10, ?8)`,
           ...[call, chat, turn, run ?? null, step ?? null, tool, effect.kind, new Date().toISOString(), owner.id()],
           JSON.stringify(effect, withoutLists),
         );
@@ -140,7 +142,15 @@ export function openLedger(database: Database, writer: Writer, owner: Owner): Le
     },
     setUndo(call, undo, changes) {
       const json = JSON.stringify(changes);
-      writer.later(() => database.run('UPDATE ledger SET undo = ?, changes = ? WHERE call = ?', undo, json, call));
+      writer.later(() =>
+        database.run(
+          'UPDATE ledger SET undo = ?, changes = ?, kept_at = ? WHERE call = ?',
+          undo,
+          json,
+          new Date().toISOString(),
+          call,
+        ),
+      );
     },
     get: (call) => select('call = ?', call)[0],
     list(of) {
@@ -159,6 +169,13 @@ export function openLedger(database: Database, writer: Writer, owner: Owner): Le
       const sql = "SELECT count(*) AS sent FROM ledger WHERE kind = 'send-mail' AND at >= ? AND state != 'failed'";
       return database.get<{ sent: number }>(sql, time.toISOString())?.sent ?? 0;
     },
+    keptBefore: (time) =>
+      select(
+        `undo != 'expired' AND kept_at < ?1 AND state != 'pending' AND coalesce(run, '') NOT IN (
+           SELECT run FROM ledger WHERE undo != 'expired' AND kept_at >= ?1 AND run IS NOT NULL
+           UNION SELECT run FROM runs WHERE owner IS NOT NULL)`,
+        time.toISOString(),
+      ),
     claimOrphans: () =>
       database
         .all<Pick<Row, 'owner'>>("SELECT DISTINCT owner FROM ledger INDEXED BY ledger_pending WHERE state = 'pending'")

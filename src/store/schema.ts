@@ -31,7 +31,7 @@ export const MIGRATIONS: readonly string[] = [
   -- Whole inputs and answers, in the order that the answers came. A long value is in blobs, under its digest.
   CREATE TABLE journal (
     id INTEGER PRIMARY KEY, chat TEXT NOT NULL, call TEXT NOT NULL, tool TEXT NOT NULL, status TEXT NOT NULL,
-    input TEXT, input_blob TEXT, answer TEXT, answer_blob TEXT, extra TEXT
+    input TEXT, input_blob TEXT, answer TEXT, answer_blob TEXT, extra TEXT, at_ms INTEGER NOT NULL
   );
   CREATE INDEX journal_by_call ON journal (call);
   CREATE TABLE blobs (chat TEXT NOT NULL, digest TEXT NOT NULL, value TEXT NOT NULL, UNIQUE (chat, digest));
@@ -40,8 +40,9 @@ export const MIGRATIONS: readonly string[] = [
     id INTEGER PRIMARY KEY AUTOINCREMENT, call TEXT NOT NULL UNIQUE, chat TEXT NOT NULL, turn TEXT NOT NULL,
     run TEXT, step INTEGER, tool TEXT NOT NULL, kind TEXT NOT NULL, at TEXT NOT NULL, owner TEXT NOT NULL,
     state TEXT NOT NULL, undo TEXT NOT NULL DEFAULT 'kept', effect TEXT NOT NULL, changes TEXT NOT NULL DEFAULT '[]',
-    proof TEXT
+    proof TEXT, kept_at TEXT NOT NULL
   );
+  CREATE INDEX ledger_kept ON ledger (kept_at) WHERE undo != 'expired';
   CREATE INDEX ledger_by_run ON ledger (run);
   CREATE INDEX ledger_by_chat ON ledger (chat, turn);
   CREATE INDEX ledger_pending ON ledger (owner) WHERE state = 'pending';

@@ -26,14 +26,17 @@ export function createWriter(database: Database): Writer {
   let waiting: Waiting[] = [];
   let sync: PromiseWithResolvers<void> | undefined;
   let scheduled = false;
+  let committing = false;
   const failureListeners = new Set<(problem: Problem) => void>();
 
   function now<Result>(work: () => Result, options: { sync?: boolean } = {}): Result {
+    if (committing) return work();
     const batch = waiting;
     const syncing = sync;
     waiting = [];
     sync = undefined;
     let result: Result;
+    committing = true;
     try {
       result = database.transaction(
         () => {
@@ -48,6 +51,8 @@ export function createWriter(database: Database): Writer {
         error instanceof Problem ? error : new Problem(`Whelk could not write its record: ${messageOf(error)}.`);
       syncing?.reject(problem);
       throw problem;
+    } finally {
+      committing = false;
     }
     syncing?.resolve();
     for (const { committed } of batch) committed?.();
@@ -55,7 +60,7 @@ export function createWriter(database: Database): Writer {
   }
 
   function flush(): void {
-    if (waiting.length > 0 || sync) now(() => {});
+    if (!committing && (waiting.length > 0 || sync)) now(() => {});
   }
 
   function schedule(): void {

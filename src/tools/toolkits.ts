@@ -5,6 +5,7 @@ export const TOOLKITS: readonly (() => Promise<{ open: OpenToolkit }>)[] = [
   // Each line is `() => import('./<area>/index.ts'),`
   () => import('./files/index.ts'),
   () => import('./catalogue/index.ts'),
+  () => import('./output/index.ts'),
   () => import('./model/index.ts'),
   () => import('./web/index.ts'),
   () => import('./mail/index.ts'),

@@ -1,0 +1,47 @@
+import { discardChatKept, discardKept, keptBytes } from '../files/kept.ts';
+import { Problem, UsageProblem } from '../protocol/problem.ts';
+import { eraseChatRows, eraseJournals } from '../store/erase.ts';
+import type { Store } from '../store/store.ts';
+import { lockUndo } from '../undo/under-way.ts';
+
+/** Gives up Undo and Resume for all that has been kept since before `time`. What is running is spared. */
+export async function expire(store: Store, time: Date): Promise<void> {
+  const lock = await lockUndo(store);
+  try {
+    const entries = store.ledger.keptBefore(time);
+    // Marked first, so that no Undo ever counts on a copy that has gone.
+    for (const { call } of entries) store.ledger.setUndo(call, 'expired', []);
+    eraseJournals(store, time);
+    await store.writer.synced();
+    await discardKept(
+      store.home,
+      entries.flatMap(({ changes }) => changes),
+    );
+  } finally {
+    lock.release();
+  }
+}
+
+/** The bytes of the files that are kept for Undo. */
+export function spaceHeld(store: Store): Promise<number> {
+  return keptBytes(store.home);
+}
+
+/** "Free it now": nothing that has been done so far can be undone or resumed afterwards. */
+export function freeSpace(store: Store): Promise<void> {
+  return expire(store, new Date(Date.now() + 1));
+}
+
+/** Deletes a chat with all that it read, and its Undo. The person's files stay as they are. */
+export async function deleteChat(store: Store, chat: string): Promise<void> {
+  if (!store.chats.get(chat)) throw new UsageProblem(`There is no chat ${chat}.`);
+  const lock = await lockUndo(store);
+  try {
+    eraseChatRows(store, chat, () => {
+      if (store.live.turnOf(chat)) throw new Problem('This chat is busy. Stop it first.');
+    });
+    await discardChatKept(store.home, chat);
+  } finally {
+    lock.release();
+  }
+}

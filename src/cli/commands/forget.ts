@@ -1,0 +1,35 @@
+import { deleteChat, freeSpace, spaceHeld } from '../../chat/forget.ts';
+import { UsageProblem } from '../../protocol/problem.ts';
+import { sizeText } from '../../protocol/size.ts';
+import type { DefineCommand } from '../command.ts';
+import type { Door } from '../door.ts';
+
+async function makeSure(door: Door, warning: string): Promise<void> {
+  if (!door.interactive) throw new UsageProblem(`${warning} Add --yes to go ahead.`);
+  const { confirm } = await import('@clack/prompts');
+  const sure = await confirm({ message: `${warning} Go ahead?`, initialValue: false, output: process.stderr });
+  if (sure !== true) throw new UsageProblem('Nothing was deleted.');
+}
+
+export const define: DefineCommand = (command, act) => {
+  command
+    .description('delete a chat, or free the space that is held for Undo')
+    .option('--chat <id>', 'delete this chat, with all that it read and its Undo')
+    .option('--undo', 'give up Undo and Resume for everything so far')
+    .option('--yes', 'do not ask')
+    .action(({ chat, undo, yes }: { chat?: string; undo?: boolean; yes?: boolean }) =>
+      act(async (door) => {
+        if ((chat === undefined) === (undo === undefined)) throw new UsageProblem('Give either --chat <id> or --undo.');
+        const whelk = await door.whelk();
+        const what =
+          chat === undefined ? 'Nothing that Whelk has done so far' : `Nothing that chat ${whelk.chat(chat).id} did`;
+        if (!yes) await makeSure(door, `${what} can be undone or resumed after this.`);
+        const before = await spaceHeld(whelk.store);
+        await (chat === undefined ? freeSpace(whelk.store) : deleteChat(whelk.store, chat));
+        door.print(
+          `${chat === undefined ? '' : 'Deleted the chat. '}Freed ${sizeText(before - (await spaceHeld(whelk.store)))}.`,
+        );
+        return undefined;
+      }),
+    );
+};

@@ -1,0 +1,9 @@
+import { spaceHeld } from '../chat/forget.ts';
+import { sizeText } from '../protocol/size.ts';
+import type { Check } from './checks.ts';
+
+export const check: Check = async ({ store }) => {
+  const bytes = await spaceHeld(store);
+  const text = `${sizeText(bytes)} is kept for Undo in ${store.home}, for ${store.settings.current().undo.days} days.`;
+  return [{ name: 'Undo', status: 'ok', text }];
+};
