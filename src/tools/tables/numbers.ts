@@ -1,0 +1,94 @@
+import { Problem } from '../../protocol/problem.ts';
+import type { Layout } from './header.ts';
+import type { Row } from './table.ts';
+
+export type Decimal = '.' | ',';
+
+/** A double holds any number of this many digits exactly. */
+const EXACT_DIGITS = 15;
+
+/** Thousands are grouped by the other mark, a space or an apostrophe; in India, by twos. */
+function spelling(decimal: string, group: string): RegExp {
+  const grouped = String.raw`[1-9]\d{0,2}(?:[${group}\u00a0\u202f'’]\d{3})+|[1-9]\d?(?:${group}\d\d)+${group}\d{3}`;
+  const spaced = String.raw`[1-9]\d{0,2}(?: \d{3})+(?=${decimal})|[1-9]\d{0,2} \d{3}`;
+  return new RegExp(String.raw`^(?:(?:0|[1-9]\d*|${grouped}|${spaced})(?:${decimal}\d+)?|${decimal}\d+)(?:[eE][-+]\d+)?$`);
+}
+const SPELLINGS = { '.': spelling('\\.', ','), ',': spelling(',', '\\.') };
+const NEGATIVE = /^[-−](.+)$|^\((.+)\)$|^(.+)-$/;
+/** A code, a postcode or a phone number. One of them in a column keeps the whole column text. */
+const CODE = /^(?:[0+]\d[\d -]*|\d{16,}|(?=\D*\d)(?=[^a-z]*[a-z])[a-z\d-]+)$/i;
+const NO_VALUE = /^(?:[-–—?]|n\/?a|null|none|nan|-?inf(?:inity)?|#\S+)$/i;
+
+/** The number that `text` spells with this decimal mark. */
+export function numberIn(text: string, decimal: Decimal): number | undefined {
+  const negative = NEGATIVE.exec(text);
+  const size = negative ? (negative[1] ?? negative[2] ?? negative[3] ?? '') : text.replace(/^\+(?=\d+[.,]\d+$)/, '');
+  if (!SPELLINGS[decimal].test(size)) return undefined;
+  const plain = size.replace(decimal === '.' ? /[^\d.eE+-]/g : /[^\d,eE+-]/g, '').replace(',', '.');
+  const value = Number(plain);
+  if (!Number.isFinite(value) || (plain.length > EXACT_DIGITS && /^\d+$/.test(plain))) return undefined;
+  return negative ? 0 - value : value;
+}
+
+interface Survey {
+  /** The marks that some cell can only be read with. */
+  proven: Map<Decimal, string>;
+  /** A cell such as 1.234, which both marks read, differently. */
+  doubtful?: { text: string; row: number };
+}
+
+/** `undefined` for a column of text. */
+function survey(body: Row[], position: number): Survey | undefined {
+  const found: Survey = { proven: new Map() };
+  let lead = 0;
+  for (const { cells, number } of body) {
+    const text = String(cells[position] ?? '');
+    if (text === '' || NO_VALUE.test(text)) continue;
+    const [point, comma] = [numberIn(text, '.'), numberIn(text, ',')];
+    const isNumber = point !== undefined || comma !== undefined;
+    if (!isNumber && CODE.test(text)) return undefined;
+    lead += isNumber ? 1 : -1;
+    if (point === comma) continue;
+    if (point !== undefined && comma !== undefined) found.doubtful ??= { text, row: number };
+    else found.proven.getOrInsert(point === undefined ? ',' : '.', text);
+  }
+  return lead > 0 ? found : undefined;
+}
+
+/** With nothing else to go by: commas part the fields where the point is decimal, and semicolons where the comma is. */
+function byCustom(text: string, delimiter: string): Decimal | undefined {
+  if (delimiter === ';') return text.includes(',') ? ',' : undefined;
+  return delimiter === ',' || text.includes('.') ? '.' : undefined;
+}
+
+function surveyAll({ places, body }: Layout): { surveys: Map<string, Survey>; ofFile: Decimal | undefined } {
+  const surveys = new Map<string, Survey>();
+  for (const [column, position] of places) {
+    const found = survey(body, position);
+    if (found) surveys.set(column, found);
+  }
+  const [ofFile, other] = new Set(surveys.values().flatMap(({ proven }) => proven.keys()));
+  return { surveys, ofFile: other ? undefined : ofFile };
+}
+
+/** The decimal mark for numbers that are added to a file. */
+export function decimalOf(layout: Layout, delimiter: string): Decimal {
+  return surveyAll(layout).ofFile ?? (delimiter === ';' ? ',' : '.');
+}
+
+/** The columns of a text file that hold numbers, each with its decimal mark. Fails where a number could be read two ways. */
+export function numberColumns(name: string, layout: Layout, delimiter: string, given?: Decimal): Map<string, Decimal> {
+  const { surveys, ofFile } = surveyAll(layout);
+  const decide = (column: string, { proven, doubtful }: Survey): Decimal => {
+    const [own, other] = proven.keys();
+    if (!doubtful) return given ?? own ?? '.';
+    const decimal = given ?? (other ? undefined : (own ?? ofFile ?? byCustom(doubtful.text, delimiter)));
+    if (decimal) return decimal;
+    const { text, row } = doubtful;
+    throw new Problem(
+      `${name} is ambiguous: ${text} in row ${row}, column ${JSON.stringify(column)}, could be ${numberIn(text, '.')} or ` +
+        `${numberIn(text, ',')}. Say which mark is the decimal one with decimal: "." or ",", or take text with raw: true.`,
+    );
+  };
+  return new Map(surveys.entries().map(([column, found]) => [column, decide(column, found)]));
+}

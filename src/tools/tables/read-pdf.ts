@@ -1,0 +1,19 @@
+import * as z from 'zod';
+import { readEffect } from '../files/reading.ts';
+import { defineTool, type Tool } from '../tool.ts';
+import type { PdfReader } from './pdf-reader.ts';
+
+export function readPdf(reader: PdfReader): Tool<{ file_path: string }, { pages: string[] }> {
+  return defineTool({
+    name: 'ReadPdf',
+    label: 'Read a PDF',
+    description: 'The text of each page. A scanned page is "".',
+    input: z.strictObject({ file_path: z.string() }),
+    answer: z.object({ pages: z.array(z.string()) }),
+    example: { file_path: 'invoice.pdf' },
+    effect: ({ file_path }, { files }) => readEffect(files, file_path, `Read the PDF ${files.show(file_path)}`),
+    async run({ file_path }, { files, signal }) {
+      return { pages: await reader.read(files.show(file_path), await files.read(file_path), signal) };
+    },
+  });
+}

@@ -1,0 +1,103 @@
+import { Problem } from '../../../protocol/problem.ts';
+import { figure } from '../../../protocol/text.ts';
+import { type Cell, isEmpty, type Table } from '../table.ts';
+import { columnName, MAX_COLUMNS, MAX_ROWS } from './sheet.ts';
+import { toXml } from './xml.ts';
+
+const MAX_CELL_CHARS = 32_767;
+const MEASURED_ROWS = 200;
+const WIDTH_CHARS = { least: 8, most: 60, margin: 2 };
+
+const PROLOG = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n';
+const FORMATS = 'http://schemas.openxmlformats.org';
+const MAIN = `xmlns="${FORMATS}/spreadsheetml/2006/main"`;
+const RELATIONS = `${FORMATS}/officeDocument/2006/relationships`;
+const TYPES = 'application/vnd.openxmlformats';
+
+/** The style of a new workbook's header row. */
+export const BOLD = '1';
+
+export const relationTag = (id: string, type: string, target: string): string =>
+  `<Relationship Id="${id}" Type="${RELATIONS}/${type}" Target="${target}"/>`;
+
+export const typeTag = (path: string, type: string): string =>
+  `<Override PartName="/${path}" ContentType="${TYPES}-officedocument.spreadsheetml.${type}+xml"/>`;
+
+export function sheetTag(name: string, number: number, relation: string): string {
+  if (!/^(?!')[^[\]:*?/\\\p{Cc}]+(?<!')$/u.test(name) || name.length > 31) {
+    throw new Problem(`${JSON.stringify(name)} cannot name a sheet. Use 1 to 31 characters, and none of [ ] : * ? / \\.`);
+  }
+  return `<sheet xmlns:r="${RELATIONS}" name="${toXml(name)}" sheetId="${number}" r:id="${relation}"/>`;
+}
+
+/** Text is written as an inline string, which no spreadsheet ever takes for a formula. */
+function cellXml(cell: Cell, reference: string, style: string | undefined): string {
+  const start = `<c r="${reference}"${style ? ` s="${toXml(style)}"` : ''}`;
+  if (isEmpty(cell)) return style ? `${start}/>` : '';
+  if (typeof cell === 'number') return `${start}><v>${cell}</v></c>`;
+  if (typeof cell === 'boolean') return `${start} t="b"><v>${Number(cell)}</v></c>`;
+  if (cell.length > MAX_CELL_CHARS) {
+    throw new Problem(`Cell ${reference} passes XLSX's limit of ${figure(MAX_CELL_CHARS)} characters. Shorten it, or write CSV.`);
+  }
+  return `${start} t="inlineStr"><is><t xml:space="preserve">${toXml(cell)}</t></is></c>`;
+}
+
+export function rowsXml(rows: Cell[][], first: number, styles: readonly (string | undefined)[] = []): string {
+  const width = rows[0]?.length ?? 0;
+  if (first + rows.length - 1 > MAX_ROWS || width > MAX_COLUMNS) {
+    throw new Problem(`An XLSX sheet holds ${figure(MAX_ROWS)} rows of ${figure(MAX_COLUMNS)} columns at most. Write CSV.`);
+  }
+  const names = Array.from({ length: width }, (_, position) => columnName(position));
+  const rowXml = (cells: Cell[], number: number): string =>
+    `<row r="${number}">${cells.map((cell, at) => cellXml(cell, `${names[at]}${number}`, styles[at])).join('')}</row>`;
+  return rows.map((cells, at) => rowXml(cells, first + at)).join('');
+}
+
+/** With the header frozen, and columns as wide as what they hold. */
+export function sheetXml({ columns, rows }: Table, headerStyle?: string): string {
+  const head = rowsXml([columns], 1, Array(columns.length).fill(headerStyle));
+  const measured = [columns, ...rows.slice(0, MEASURED_ROWS)];
+  const widths = columns.map((_, at) => {
+    const longest = Math.max(WIDTH_CHARS.least, ...measured.map((row) => String(row[at] ?? '').length));
+    const width = Math.min(longest, WIDTH_CHARS.most) + WIDTH_CHARS.margin;
+    return `<col min="${at + 1}" max="${at + 1}" width="${width}" customWidth="1"/>`;
+  });
+  return (
+    `${PROLOG}<worksheet ${MAIN}><sheetViews><sheetView workbookViewId="0">` +
+    '<pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/></sheetView></sheetViews>' +
+    (widths.length > 0 ? `<cols>${widths.join('')}</cols>` : '') +
+    `<sheetData>${head}${rowsXml(rows, 2)}</sheetData></worksheet>`
+  );
+}
+
+const font = (weight: string): string => `<font>${weight}<sz val="11"/><name val="Calibri"/></font>`;
+const format = (fontId: number): string => `<xf numFmtId="0" fontId="${fontId}" fillId="0" borderId="0"`;
+
+const STYLES =
+  `${PROLOG}<styleSheet ${MAIN}><fonts count="2">${font('')}${font('<b/>')}</fonts>` +
+  '<fills count="2"><fill><patternFill patternType="none"/></fill><fill><patternFill patternType="gray125"/></fill></fills>' +
+  '<borders count="1"><border><left/><right/><top/><bottom/><diagonal/></border></borders>' +
+  `<cellStyleXfs count="1">${format(0)}/></cellStyleXfs>` +
+  `<cellXfs count="2">${format(0)} xfId="0"/>${format(1)} xfId="0" applyFont="1"/></cellXfs>` +
+  '<cellStyles count="1"><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles></styleSheet>';
+
+/** Every part of a workbook with one sheet. */
+export function workbookParts(name: string, sheet: string): Record<string, string> {
+  const relations = (...tags: string[]): string =>
+    `${PROLOG}<Relationships xmlns="${FORMATS}/package/2006/relationships">${tags.join('')}</Relationships>`;
+  return {
+    '[Content_Types].xml':
+      `${PROLOG}<Types xmlns="${FORMATS}/package/2006/content-types">` +
+      `<Default Extension="rels" ContentType="${TYPES}-package.relationships+xml"/>` +
+      `<Default Extension="xml" ContentType="application/xml"/>${typeTag('xl/workbook.xml', 'sheet.main')}` +
+      `${typeTag('xl/styles.xml', 'styles')}${typeTag('xl/worksheets/sheet1.xml', 'worksheet')}</Types>`,
+    '_rels/.rels': relations(relationTag('rId1', 'officeDocument', 'xl/workbook.xml')),
+    'xl/workbook.xml': `${PROLOG}<workbook ${MAIN}><bookViews><workbookView/></bookViews><sheets>${sheetTag(name, 1, 'rId1')}</sheets></workbook>`,
+    'xl/_rels/workbook.xml.rels': relations(
+      relationTag('rId1', 'worksheet', 'worksheets/sheet1.xml'),
+      relationTag('rId2', 'styles', 'styles.xml'),
+    ),
+    'xl/styles.xml': STYLES,
+    'xl/worksheets/sheet1.xml': sheet,
+  };
+}

@@ -1,0 +1,112 @@
+import { posix } from 'node:path';
+import { Problem } from '../../../protocol/problem.ts';
+import { type Parts, unpack } from './archive.ts';
+import { isDateFormat } from './dates.ts';
+import { fromXml, scan, tagsOf } from './xml.ts';
+
+export interface Relation {
+  id: string;
+  /** The last word of its type, such as `worksheet`. */
+  type: string;
+  path: string;
+}
+
+export interface SheetEntry {
+  name: string;
+  path: string;
+  hidden: boolean;
+}
+
+export interface Workbook {
+  /** The file's name, for messages. */
+  name: string;
+  parts: Parts;
+  /** Of the workbook's main part. */
+  path: string;
+  sheets: SheetEntry[];
+  strings: string[];
+  /** The format code of each cell style that shows a date or a time. */
+  dateStyles: Map<string, string>;
+  /** The same for styles that pad with zeros, such as `00000`: how many digits. */
+  paddedStyles: Map<string, number>;
+  from1904: boolean;
+}
+
+export const textOf = (parts: Parts, path: string | undefined): string => parts.get(path ?? '')?.toString() ?? '';
+
+export const relationsPath = (path: string): string =>
+  posix.join(posix.dirname(path), '_rels', `${posix.basename(path)}.rels`);
+
+export function relationsOf(parts: Parts, path: string): Relation[] {
+  return tagsOf(textOf(parts, relationsPath(path)), 'Relationship').map(({ Id = '', Type = '', Target = '' }) => ({
+    id: Id,
+    type: posix.basename(Type),
+    path: posix.resolve('/', posix.dirname(path), Target).slice(1),
+  }));
+}
+
+function sharedStrings(xml: string): string[] {
+  const strings: string[] = [];
+  let [text, inText, inReading] = ['', false, false];
+  scan(xml, {
+    open(name) {
+      // `rPh` holds the pronunciation of Japanese text, which is no part of it.
+      if (name === 'rPh') inReading = true;
+      inText = name === 't' && !inReading;
+    },
+    text(more) {
+      if (inText) text += more;
+    },
+    close(name) {
+      inText = false;
+      if (name === 'rPh') inReading = false;
+      if (name !== 'si') return;
+      strings.push(fromXml(text));
+      text = '';
+    },
+  });
+  return strings;
+}
+
+/** The built-in formats that show dates and times, by a code of the same kind. Those from 27 on are East Asian. */
+function builtIn(id: number): string {
+  if (id === 46) return '[h]:mm:ss';
+  if ((id >= 18 && id <= 21) || [32, 33, 45, 47].includes(id)) return 'h:mm';
+  return (id >= 14 && id <= 22) || (id >= 27 && id <= 36) || (id >= 50 && id <= 58) ? 'yyyy-mm-dd' : '';
+}
+
+function stylesOf(xml: string): Pick<Workbook, 'dateStyles' | 'paddedStyles'> {
+  const custom = new Map(tagsOf(xml, 'numFmt', 'numFmts').map(({ numFmtId, formatCode }) => [numFmtId, formatCode]));
+  const codes = tagsOf(xml, 'xf', 'cellXfs').map(({ numFmtId }, at): [string, string] => [
+    String(at),
+    custom.get(numFmtId) ?? builtIn(Number(numFmtId)),
+  ]);
+  return {
+    dateStyles: new Map(codes.filter(([, code]) => isDateFormat(code))),
+    paddedStyles: new Map(codes.filter(([, code]) => /^0{2,20}$/.test(code)).map(([at, code]) => [at, code.length])),
+  };
+}
+
+export async function openWorkbook(name: string, bytes: Buffer): Promise<Workbook> {
+  const parts = await unpack(name, bytes);
+  const path = relationsOf(parts, '').find(({ type }) => type === 'officeDocument')?.path ?? '';
+  const xml = path.endsWith('.xml') ? textOf(parts, path) : '';
+  const relations = relationsOf(parts, path);
+  const worksheets = new Map(relations.filter(({ type }) => type === 'worksheet').map((one) => [one.id, one.path]));
+  const sheets = tagsOf(xml, 'sheet').flatMap((tag) => {
+    const part = worksheets.get(Object.entries(tag).find(([key]) => key.endsWith(':id'))?.[1] ?? '');
+    return part ? { name: fromXml(tag.name ?? ''), path: part, hidden: /hidden/i.test(tag.state ?? '') } : [];
+  });
+  if (sheets.length === 0) throw new Problem(`${name} is not an XLSX workbook. Save it as .xlsx or as CSV.`);
+  const partOf = (wanted: string): string => textOf(parts, relations.find(({ type }) => type === wanted)?.path);
+  return {
+    ...{ name, parts, path, sheets, ...stylesOf(partOf('styles')) },
+    strings: sharedStrings(partOf('sharedStrings')),
+    from1904: /^(1|true)$/.test(tagsOf(xml, 'workbookPr')[0]?.date1904 ?? ''),
+  };
+}
+
+/** A spreadsheet does not tell sheet names apart by case. */
+export function sheetNamed({ sheets }: Workbook, wanted: string): SheetEntry | undefined {
+  return sheets.find(({ name }) => name.trim().toLowerCase() === wanted.trim().toLowerCase());
+}
