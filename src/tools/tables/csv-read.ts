@@ -33,7 +33,8 @@ function fit(sample: string, delimiter: string): number {
   const [best = []] = [...byWidth.values()].sort((a, b) => b.length - a.length);
   const split = rows.filter((cells) => cells.length > 1);
   // One column of amounts with decimal commas, or of names with commas, has no row that could be its header.
-  if (delimiter === ',' && split.length < rows.length && split.every((cells) => /^-?[\d.]+,\d+$/.test(cells.join()))) return 0;
+  if (delimiter === ',' && split.length < rows.length && split.every((cells) => /^-?[\d.]+,\d+$/.test(cells.join())))
+    return 0;
   if (split.length * 2 < rows.length && best.length < 2) return 0;
   const astray = split.filter((cells) => cells.some((cell) => /^"|"$/.test(cell))).length;
   return (best.length + split.length) / 2 - astray / 2;

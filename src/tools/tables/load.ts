@@ -38,7 +38,8 @@ async function fromWorkbook(name: string, bytes: Buffer, reading: Reading): Prom
   const { readRows } = await import('./xlsx/read.ts');
   const layout = layoutOf(name, await readRows(name, bytes, reading.sheet), reading.header);
   if (layout.places.size * layout.body.length > MAX_CELLS) throw tooManyCells(name);
-  const holdsNumbers = (position: number): boolean => layout.body.some(({ cells }) => typeof cells[position] === 'number');
+  const holdsNumbers = (position: number): boolean =>
+    layout.body.some(({ cells }) => typeof cells[position] === 'number');
   return [layout, [...layout.places.values()].map((position) => (holdsNumbers(position) ? asValue : asText))];
 }
 
@@ -51,13 +52,18 @@ async function fromText(name: string, bytes: Buffer, reading: Reading): Promise<
     const decimal = numeric?.get(column);
     if (!decimal) return asText;
     const other = reading.decimal ?? (decimal === '.' ? ',' : '.');
-    return (cell) => (isEmpty(cell) ? null : (numberIn(String(cell), decimal) ?? numberIn(String(cell), other) ?? cell));
+    return (cell) =>
+      isEmpty(cell) ? null : (numberIn(String(cell), decimal) ?? numberIn(String(cell), other) ?? cell);
   };
   return [layout, [...layout.places.keys()].map(converter)];
 }
 
 export async function loadTable(name: string, bytes: Buffer, reading: Reading = {}): Promise<Loaded> {
-  const [{ places, body }, converters] = await (isWorkbook(name, bytes) ? fromWorkbook : fromText)(name, bytes, reading);
+  const [{ places, body }, converters] = await (isWorkbook(name, bytes) ? fromWorkbook : fromText)(
+    name,
+    bytes,
+    reading,
+  );
   const { offset = 0, limit = Infinity } = reading;
   const columns = [...places];
   let size = 0;

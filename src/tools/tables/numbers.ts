@@ -11,7 +11,9 @@ const EXACT_DIGITS = 15;
 function spelling(decimal: string, group: string): RegExp {
   const grouped = String.raw`[1-9]\d{0,2}(?:[${group}\u00a0\u202f'’]\d{3})+|[1-9]\d?(?:${group}\d\d)+${group}\d{3}`;
   const spaced = String.raw`[1-9]\d{0,2}(?: \d{3})+(?=${decimal})|[1-9]\d{0,2} \d{3}`;
-  return new RegExp(String.raw`^(?:(?:0|[1-9]\d*|${grouped}|${spaced})(?:${decimal}\d+)?|${decimal}\d+)(?:[eE][-+]\d+)?$`);
+  return new RegExp(
+    String.raw`^(?:(?:0|[1-9]\d*|${grouped}|${spaced})(?:${decimal}\d+)?|${decimal}\d+)(?:[eE][-+]\d+)?$`,
+  );
 }
 const SPELLINGS = { '.': spelling('\\.', ','), ',': spelling(',', '\\.') };
 const NEGATIVE = /^[-−](.+)$|^\((.+)\)$|^(.+)-$/;

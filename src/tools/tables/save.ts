@@ -51,11 +51,16 @@ async function bytesFor(files: Files, writing: Writing): Promise<{ bytes: Uint8A
   const table = tableOf(name, writing);
   const old = append || (isXlsx(path) && sheet !== undefined) ? await existing(files, path) : undefined;
   if (old && isWorkbook(name, old) !== isXlsx(path)) {
-    throw new Problem(`${name} does not hold what its extension says, so nothing was added. Rename it, or write it anew.`);
+    throw new Problem(
+      `${name} does not hold what its extension says, so nothing was added. Rename it, or write it anew.`,
+    );
   }
   if (isXlsx(path)) {
     const { changeWorkbook, newWorkbook } = await import('./xlsx/write.ts');
-    return { bytes: old ? await changeWorkbook(name, old, table, sheet, append) : newWorkbook(table, sheet), append: false };
+    return {
+      bytes: old ? await changeWorkbook(name, old, table, sheet, append) : newWorkbook(table, sheet),
+      append: false,
+    };
   }
   const delimiter = /\.tsv$/i.test(path) ? '\t' : ',';
   return { bytes: old ? await moreCsv(name, old, table, delimiter) : newCsv(table, delimiter), append };

@@ -20,7 +20,9 @@ export async function unpack(name: string, bytes: Buffer): Promise<Parts> {
   if (zip.entryCount > MAX_PARTS) throw new Problem(`${name} has more than the limit of ${figure(MAX_PARTS)} parts.`);
   const entries: Entry[] = await Array.fromAsync(zip.eachEntry());
   if (entries.reduce((sum, entry) => sum + entry.uncompressedSize, 0) > MAX_UNPACKED_MB * 1e6) {
-    throw new Problem(`${name} unpacks to more than the limit of ${MAX_UNPACKED_MB} MB. Save the sheet you need as CSV.`);
+    throw new Problem(
+      `${name} unpacks to more than the limit of ${MAX_UNPACKED_MB} MB. Save the sheet you need as CSV.`,
+    );
   }
   const parts: Parts = new Map();
   for (const entry of entries) {

@@ -25,7 +25,9 @@ export const typeTag = (path: string, type: string): string =>
 
 export function sheetTag(name: string, number: number, relation: string): string {
   if (!/^(?!')[^[\]:*?/\\\p{Cc}]+(?<!')$/u.test(name) || name.length > 31) {
-    throw new Problem(`${JSON.stringify(name)} cannot name a sheet. Use 1 to 31 characters, and none of [ ] : * ? / \\.`);
+    throw new Problem(
+      `${JSON.stringify(name)} cannot name a sheet. Use 1 to 31 characters, and none of [ ] : * ? / \\.`,
+    );
   }
   return `<sheet xmlns:r="${RELATIONS}" name="${toXml(name)}" sheetId="${number}" r:id="${relation}"/>`;
 }
@@ -37,7 +39,9 @@ function cellXml(cell: Cell, reference: string, style: string | undefined): stri
   if (typeof cell === 'number') return `${start}><v>${cell}</v></c>`;
   if (typeof cell === 'boolean') return `${start} t="b"><v>${Number(cell)}</v></c>`;
   if (cell.length > MAX_CELL_CHARS) {
-    throw new Problem(`Cell ${reference} passes XLSX's limit of ${figure(MAX_CELL_CHARS)} characters. Shorten it, or write CSV.`);
+    throw new Problem(
+      `Cell ${reference} passes XLSX's limit of ${figure(MAX_CELL_CHARS)} characters. Shorten it, or write CSV.`,
+    );
   }
   return `${start} t="inlineStr"><is><t xml:space="preserve">${toXml(cell)}</t></is></c>`;
 }
@@ -45,7 +49,9 @@ function cellXml(cell: Cell, reference: string, style: string | undefined): stri
 export function rowsXml(rows: Cell[][], first: number, styles: readonly (string | undefined)[] = []): string {
   const width = rows[0]?.length ?? 0;
   if (first + rows.length - 1 > MAX_ROWS || width > MAX_COLUMNS) {
-    throw new Problem(`An XLSX sheet holds ${figure(MAX_ROWS)} rows of ${figure(MAX_COLUMNS)} columns at most. Write CSV.`);
+    throw new Problem(
+      `An XLSX sheet holds ${figure(MAX_ROWS)} rows of ${figure(MAX_COLUMNS)} columns at most. Write CSV.`,
+    );
   }
   const names = Array.from({ length: width }, (_, position) => columnName(position));
   const rowXml = (cells: Cell[], number: number): string =>

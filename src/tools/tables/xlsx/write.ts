@@ -60,7 +60,8 @@ function replaceSheet(workbook: Workbook, path: string, table: Table): void {
   parts.set(path, Buffer.from(sheetXml(table)));
   parts.delete(relationsPath(path));
   // The order of calculation names cells that are now gone. Excel makes a new one.
-  for (const relation of relationsOf(parts, workbook.path)) if (relation.type === 'calcChain') parts.delete(relation.path);
+  for (const relation of relationsOf(parts, workbook.path))
+    if (relation.type === 'calcChain') parts.delete(relation.path);
   for (const list of [CONTENT_TYPES, relationsPath(workbook.path)]) {
     edit(workbook, list, (xml) => xml.replace(/<(?:Override|Relationship)\s[^<>]*calcChain[^<>]*\/>/g, ''));
   }
@@ -83,13 +84,16 @@ function appendRows(workbook: Workbook, { entry, xml, rows, last, blanks }: Shee
   const styles = body.length > 0 ? last.styles : [];
   const added = arrange(workbook.name, table, places).map((cells) =>
     cells.map((cell, at) =>
-      typeof cell === 'string' && workbook.dateStyles.has(styles[at] ?? '') ? (dateSerial(cell, workbook.from1904) ?? cell) : cell,
+      typeof cell === 'string' && workbook.dateStyles.has(styles[at] ?? '')
+        ? (dateSerial(cell, workbook.from1904) ?? cell)
+        : cell,
     ),
   );
   const end = last.number + added.length;
   for (const { type, path } of relationsOf(workbook.parts, entry.path)) {
     if (type !== 'table') continue;
-    if (/totalsRowCount="[1-9]/.test(textOf(workbook.parts, path))) throw refusal(workbook, 'its table ends in a totals row');
+    if (/totalsRowCount="[1-9]/.test(textOf(workbook.parts, path)))
+      throw refusal(workbook, 'its table ends in a totals row');
     edit(workbook, path, (part) => lengthen(part, last.number, end));
   }
   const above = xml.slice(0, last.end).replace(/<dimension\s[^<>]*\/>/, '');
