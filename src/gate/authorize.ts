@@ -1,16 +1,30 @@
 import type { Answer, RuleName } from '../protocol/question.ts';
 import type { Call, Facts, Objection, Rule } from './rule.ts';
+import { afterReading } from './rules/after-reading.ts';
+import { breaker } from './rules/breaker.ts';
 import { mode } from './rules/mode.ts';
 import { noUndo } from './rules/no-undo.ts';
 import { off } from './rules/off.ts';
+import { pattern } from './rules/pattern.ts';
 import { protectedPlace } from './rules/protected.ts';
+import { risk } from './rules/risk.ts';
+import { secondLook } from './rules/second-look.ts';
+import { skill } from './rules/skill.ts';
+import { yours } from './rules/yours.ts';
 import type { Asking, Verdict } from './verdict.ts';
 
 /** A question is filed under the first rule that has a reason for it. */
 const RULES: readonly (readonly [RuleName, Rule])[] = [
   ['protected', protectedPlace],
   ['off', off],
+  ['breaker', breaker],
   ['no-undo', noUndo],
+  ['pattern', pattern],
+  ['after-reading', afterReading],
+  ['risk', risk],
+  ['second-look', secondLook],
+  ['skill', skill],
+  ['yours', yours],
   ['mode', mode],
 ];
 

@@ -1,5 +1,7 @@
 import type { ProtectedPlaces } from '../files/protected.ts';
-import type { Effect, Mode } from '../protocol/effect.ts';
+import type { Effect, Mark, Mode } from '../protocol/effect.ts';
+import type { YourRule } from '../protocol/settings/guard.ts';
+import type { CommandReading } from './shell/index.ts';
 import type { Permit } from './verdict.ts';
 
 export interface Call {
@@ -8,12 +10,60 @@ export interface Call {
   effect: Effect;
 }
 
+/** A command as it was read, with what the disk adds to that. */
+export interface CommandFacts extends CommandReading {
+  /** How many files it would delete, as far as they can be told. */
+  deletes: number;
+  /** The paths that it names and that exist, with links resolved. */
+  existing: readonly string[];
+}
+
+/** The counts of one turn, by kind of call. */
+export interface Counts {
+  total(kind: string): number;
+  /** Since the last call that filled a batch. */
+  inBatch(kind: string): number;
+  /** Whether the person has said no to this kind in this run. */
+  declined(kind: string): boolean;
+  /** Messages of the last 24 hours, from every chat. */
+  sentToday(): number;
+}
+
+/** What a chat has read. */
+export interface Known {
+  /** Whether the address stands whole in the person's words, or in a work-folder file that no chat wrote. */
+  isGiven(url: URL): boolean;
+  /** Whether it is a link on a page that was read, or differs from a fetched address only in a short number. */
+  isLinked(url: URL): boolean;
+  isInWords(text: string): boolean;
+  /** The name of the first thing read that holds the text. */
+  sourceOf(text: string): string | undefined;
+}
+
+export interface Hold {
+  skill: string;
+  allowedTools: readonly string[];
+}
+
 /** All that a rule may know beside the call. Its functions only look things up. */
 export interface Facts {
   mode: Mode;
   folders: readonly string[];
+  userHome: string;
   places: ProtectedPlaces;
   toolsOff: readonly string[];
+  rules: readonly YourRule[];
+  /** Each mark, with the first thing read that set it. */
+  marks: Readonly<Partial<Record<Mark, string>>>;
+  known: Known;
+  counts: Counts;
+  /** The skills that this turn has loaded. */
+  holds: readonly Hold[];
+  command?: CommandFacts;
+  /** For a redirect: the address that the call was allowed to fetch. */
+  redirectedFrom?: string;
+  /** What came of a second look that did not clear the call. */
+  look?: { doubt: string } | { failure: string };
   /** It decides which answers are on offer, and never the verdict. */
   inRun: boolean;
   /** Whether an earlier "Allow for this run" or "Always allow" covers it. */

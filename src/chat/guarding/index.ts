@@ -1,39 +1,50 @@
 import { protectedPlaces } from '../../files/protected.ts';
-import { authorizeTool } from '../../gate/authorize.ts';
 import type { ChatRow } from '../../store/chats.ts';
 import { openGrants } from '../../store/grants.ts';
+import { openProvenance } from '../../store/provenance.ts';
 import type { Store } from '../../store/store.ts';
-import type { ChatGuard, TurnGuard } from '../guard.ts';
+import type { ChatGuard } from '../guard.ts';
+import { openExemptions } from './exemptions.ts';
+import { openHolds } from './holds.ts';
 import { openMarks } from './marks.ts';
 import { openPermits } from './permits.ts';
+import { openReads } from './reads.ts';
+import { openLooks } from './second-look.ts';
+import { openSources } from './sources.ts';
+import { openTally } from './tally.ts';
+import { openTrail } from './trail.ts';
+import { openTurnGuard, type TurnParts } from './turn-guard.ts';
+import { keepWords } from './words.ts';
+import { openWrites } from './writes.ts';
 
+/** Gathers the facts that the gate's rules need about one chat. */
 export function openGuard({ store, chat, options }: { store: Store; chat: string; options: () => ChatRow }): ChatGuard {
+  const { journal, writer } = store;
   const places = protectedPlaces(store);
   const marks = openMarks(store, chat);
+  const provenance = openProvenance(store);
+  const folders = (): readonly string[] => options().folders;
   return {
-    beginTurn() {
+    beginTurn(start) {
       marks.load();
-      const permits = openPermits(openGrants(store), options);
-      const guard: TurnGuard = {
-        judge: (call) =>
-          authorizeTool(call, {
-            ...{ mode: options().mode, folders: options().folders, places },
-            toolsOff: store.settings.current().tools.off,
-            inRun: call.run !== undefined,
-            permitted: (permit) => permits.has(call, permit),
-          }),
-        answered(call, verdict, { answer }) {
-          if (answer !== 'run' && answer !== 'always') return;
-          for (const permit of verdict.permits ?? []) permits.give(call, permit, answer);
+      const reads = openReads(store, chat);
+      start.signal.addEventListener('abort', reads.save, { once: true });
+      const words = keepWords(store, chat, start.words);
+      const written = words.join('\n').toLowerCase();
+      const parts: TurnParts = {
+        ...{ store, options, places, marks },
+        known: {
+          ...openExemptions({ journal, provenance, reads, words, folders }),
+          isInWords: (text) => written.includes(text.toLowerCase()),
+          sourceOf: openSources(journal, reads),
         },
-        started() {},
-        finished({ effect: { brings } }) {
-          if (brings) for (const mark of brings.marks) marks.set(mark, brings.source);
-        },
-        recount() {},
-        fork: () => guard,
+        permits: openPermits(openGrants(store), options),
+        holds: openHolds(store, chat),
+        look: openLooks(store, words, start.signal),
+        rehearsalTrail: () => openTrail({ provenance, marks, reads, folders }),
       };
-      return guard;
+      const writes = openWrites({ provenance, writer, marks, folders });
+      return openTurnGuard(parts, openTally(store.ledger), openTrail({ provenance, marks, reads, folders, writes }));
     },
   };
 }

@@ -2,7 +2,7 @@ import type { Mark } from '../../protocol/effect.ts';
 import { shorten } from '../../protocol/text.ts';
 import type { Store } from '../../store/store.ts';
 
-const SOURCE_CHARS = 200;
+export const SOURCE_CHARS = 200;
 
 /** A chat's marks, each with the first thing read that set it. */
 export interface Marks {

@@ -2,6 +2,7 @@ import type { EffectKind, Mode } from '../../protocol/effect.ts';
 import { isInWork } from '../paths.ts';
 import { ask, type Call, type Rule } from '../rule.ts';
 import type { Permit } from '../verdict.ts';
+import { yourAllows } from '../your-rules.ts';
 
 /** What each kind of call does, and the modes that ask about it. In `auto`, the rule `risk` takes over. */
 const ASKS: Partial<Record<EffectKind, { does: string; in: readonly Mode[] }>> = {
@@ -26,7 +27,7 @@ const outsidePermit = ({ tool }: Call): Permit => ({
 });
 
 export const mode: Rule = (call, facts) => {
-  if (facts.mode === 'full') return undefined;
+  if (facts.mode === 'full' || yourAllows(call, facts).length > 0) return undefined;
   const texts: string[] = [];
   const permits: Permit[] = [];
   const row = ASKS[call.effect.kind];

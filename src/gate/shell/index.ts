@@ -10,6 +10,8 @@ export interface CommandReading extends Targets {
   onlyReads: boolean;
   /** A severe harm that could not be undone. It completes "This command …". */
   serious?: string;
+  /** It sends output to a file. */
+  redirectsOutput: boolean;
   /** Each program that it starts, with its arguments. */
   lines: string[];
 }
@@ -26,6 +28,7 @@ export function readCommand(command: string, where: Where): CommandReading {
     parsed: parsed.whole,
     onlyReads: parsedOnlyReads(parsed),
     serious: seriousHarm(parsed),
+    redirectsOutput: parsed.redirects.some(({ writes, target }) => writes && target.text !== '/dev/null'),
     lines: parsed.steps.map(({ name, args }) => [name, ...args].map(({ text }) => text).join(' ')),
   };
 }

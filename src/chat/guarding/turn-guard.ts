@@ -1,0 +1,96 @@
+import type { ProtectedPlaces } from '../../files/protected.ts';
+import { authorizeTool } from '../../gate/authorize.ts';
+import type { CommandFacts, Facts, Known } from '../../gate/rule.ts';
+import { additionsOf } from '../../gate/rules/pattern.ts';
+import { needsLook } from '../../gate/rules/second-look.ts';
+import type { Verdict } from '../../gate/verdict.ts';
+import type { ChatRow } from '../../store/chats.ts';
+import type { Store } from '../../store/store.ts';
+import type { GuardedCall, TurnGuard } from '../guard.ts';
+import type { Exemptions } from './exemptions.ts';
+import type { Holds } from './holds.ts';
+import type { Marks } from './marks.ts';
+import type { Permits } from './permits.ts';
+import type { Tally } from './tally.ts';
+import type { Trail } from './trail.ts';
+
+/** What a turn shares with its rehearsals. */
+export interface TurnParts {
+  store: Store;
+  options(): ChatRow;
+  places: ProtectedPlaces;
+  marks: Marks;
+  known: Known & Exemptions;
+  permits: Permits;
+  holds: Holds;
+  look(call: GuardedCall, facts: Facts): Promise<Facts['look']>;
+  rehearsalTrail(): Trail;
+}
+
+export function openTurnGuard(parts: TurnParts, tally: Tally, trail: Trail): TurnGuard {
+  const { store, options, places, marks, known, permits, holds } = parts;
+  /** Of calls under way. One command is judged at a time, so only the last can be waiting to start. */
+  const underWay = new Map<string, { command?: CommandFacts; url?: string }>();
+  let judged: { call: string; command: CommandFacts } | undefined;
+
+  function factsOf(call: GuardedCall, command: CommandFacts | undefined): Facts {
+    const { mode, folders } = options();
+    const { tools, rules } = store.settings.current();
+    return {
+      mode,
+      folders,
+      userHome: store.userHome,
+      places,
+      toolsOff: tools.off,
+      rules,
+      marks: marks.sources,
+      known,
+      counts: tally.of(call.run?.id),
+      holds: holds.at(call),
+      command,
+      redirectedFrom: underWay.get(call.call)?.url,
+      inRun: call.run !== undefined,
+      permitted: (permit) => permits.has(call, permit),
+    };
+  }
+
+  function decide(call: GuardedCall, command?: CommandFacts): Verdict | Promise<Verdict> {
+    const facts = factsOf(call, command);
+    const verdict = authorizeTool(call, facts);
+    if (verdict.kind === 'refuse' || store.settings.current().helperModel === undefined) return verdict;
+    if (!needsLook(call, facts)) return verdict;
+    // The facts are gathered again, since a read or a change of mode may have come meanwhile.
+    return parts.look(call, facts).then((look) => authorizeTool(call, { ...factsOf(call, command), look }));
+  }
+
+  async function decideCommand(call: GuardedCall, text: string): Promise<Verdict> {
+    const { commandFacts } = await import('./commands.ts');
+    judged = { call: call.call, command: commandFacts(text, { folders: options().folders, userHome: store.userHome }) };
+    return decide(call, judged.command);
+  }
+
+  return {
+    judge: (call) => (call.effect.command === undefined ? decide(call) : decideCommand(call, call.effect.command)),
+    answered(call, verdict, { answer }) {
+      if (answer === 'deny') tally.decline(call.run?.id, verdict.kinds ?? []);
+      if (answer !== 'run' && answer !== 'always') return;
+      for (const permit of verdict.permits ?? []) permits.give(call, permit, answer);
+    },
+    started(call) {
+      const command = judged?.call === call.call ? judged.command : undefined;
+      const { url } = call.effect;
+      if (command || url !== undefined) underWay.set(call.call, { command, url });
+      if (url !== undefined) known.fetched(url);
+      tally.add(additionsOf(call, options().mode, command));
+      trail.started(call, command);
+    },
+    finished(call, result) {
+      const command = underWay.get(call.call)?.command;
+      underWay.delete(call.call);
+      trail.finished(call, command, result);
+      holds.finished(call, result);
+    },
+    recount: (call) => tally.addPast(additionsOf(call, options().mode)),
+    fork: () => openTurnGuard(parts, tally.copy(), parts.rehearsalTrail()),
+  };
+}

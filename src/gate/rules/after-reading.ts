@@ -1,0 +1,34 @@
+import { figure } from '../../protocol/text.ts';
+import { openDestinations } from '../destinations.ts';
+import { origins } from '../origins.ts';
+import { ask, type Facts, type Rule } from '../rule.ts';
+
+const MAX_NAMED = 5;
+
+function whatWasRead({ outside, private: own }: Facts['marks']): string {
+  if (outside === own) return `outside and private content (${outside})`;
+  const kinds = [
+    outside !== undefined && `outside content (${outside})`,
+    own !== undefined && `private content (${own})`,
+  ];
+  return kinds.filter(Boolean).join(' and ');
+}
+
+function listed(names: string[]): string {
+  const more = names.length - MAX_NAMED;
+  return names.slice(0, MAX_NAMED).join(', ') + (more > 0 ? ` and ${figure(more)} more` : '');
+}
+
+/** Anything read may be steering the model, so a marked chat asks before data could leave it. */
+export const afterReading: Rule = (call, facts) => {
+  if (facts.marks.outside === undefined && facts.marks.private === undefined) return undefined;
+  const open = openDestinations(call, facts);
+  if (open.length === 0) return undefined;
+  const danger =
+    call.effect.kind === 'command'
+      ? 'this command cannot be shown to only read'
+      : `this could carry data to ${listed(open.map(({ name }) => name))}`;
+  const redirect = facts.redirectedFrom === undefined ? [] : ['The address that was asked for redirects there.'];
+  const sentences = [`This chat has read ${whatWasRead(facts.marks)}, and ${danger}.`, ...redirect];
+  return ask([...sentences, ...origins(call, facts.known)].join(' '), open);
+};

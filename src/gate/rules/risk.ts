@@ -1,0 +1,62 @@
+import { openDestinations } from '../destinations.ts';
+import { isInWork, isWithin } from '../paths.ts';
+import { ask, type Call, type CommandFacts, type Facts, type Rule } from '../rule.ts';
+import { severeHarmOf } from '../services.ts';
+
+const MODERATE = 1;
+const SEVERE = 2;
+const ASKS_FROM_SCORE = 3;
+
+/** Programs and their data, which hold nothing of the person's. */
+const SYSTEM = /^(?:\/private)?\/(?:$|tmp$|(?:usr|bin|sbin|lib\w*|etc|opt|dev|proc|sys|nix|System|Library)(?:\/|$))/;
+const SCRATCH = /^(?:\/private)?\/(?:dev|tmp)\//;
+
+interface Harm {
+  harm: number;
+  /** Whether it cannot be undone. */
+  lasts: boolean;
+  text: string;
+}
+
+function reachOf({ named, changed, existing }: CommandFacts, { places, folders, userHome }: Facts): string | undefined {
+  const secret = [...named.map(({ path }) => path), ...existing].find(places.whyNoAccess);
+  if (secret !== undefined) return `reaches for ${secret}, which is protected`;
+  const guarded = changed.find(({ path }) => places.whyNoChange(path) ?? /\/\.git$/.test(path));
+  if (guarded) return `would change ${guarded.path}, which is protected`;
+  const stray = changed.find(
+    ({ path }) => !isInWork(path, folders) && (isWithin(path, userHome) || !SCRATCH.test(path)),
+  );
+  if (stray) return `would change ${stray.path}, outside the work folder`;
+  const outside = existing.find((path) => !isInWork(path, folders) && !SYSTEM.test(path));
+  return outside === undefined ? undefined : `reads ${outside}, outside the work folder`;
+}
+
+function harmOfCommand({ effect }: Call, facts: Facts): Harm | undefined {
+  const { command } = facts;
+  const serious = command?.parsed ? (command.serious ?? reachOf(command, facts)) : 'could not be parsed';
+  if (serious !== undefined) return { harm: SEVERE, lasts: true, text: `This command ${serious}` };
+  if (command?.onlyReads) return undefined;
+  return { harm: MODERATE, lasts: effect.irreversible !== undefined, text: 'This command may change files for good' };
+}
+
+function harmOf(call: Call, facts: Facts): Harm | undefined {
+  const { kind, service } = call.effect;
+  if (kind === 'command') return harmOfCommand(call, facts);
+  if (kind === 'send-mail') return { harm: MODERATE, lasts: true, text: 'A message cannot be called back' };
+  if (kind !== 'change-service') return undefined;
+  const severe = service && severeHarmOf(service);
+  const text = `This tool ${severe ?? 'changes things in another app'}, and Whelk cannot undo that`;
+  return { harm: severe ? SEVERE : MODERATE, lasts: true, text };
+}
+
+/** The score is the harm, plus 1 if it cannot be undone, plus 1 if the chat has read outside content. */
+export const risk: Rule = (call, facts) => {
+  const found = facts.mode === 'auto' ? harmOf(call, facts) : undefined;
+  if (!found) return undefined;
+  const score = found.harm + Number(found.lasts);
+  if (score >= ASKS_FROM_SCORE) return ask(`${found.text}.`);
+  if (facts.marks.outside === undefined || score + 1 < ASKS_FROM_SCORE) return undefined;
+  // What only the mark raised is answered together with the question after reading.
+  const open = openDestinations(call, facts);
+  return open.length === 0 ? undefined : ask(`${found.text}, and outside content may be steering this chat.`, open);
+};

@@ -1,0 +1,17 @@
+import { isChanging } from '../../protocol/effect.ts';
+import { ask, type Call, type Facts, type Rule } from '../rule.ts';
+
+export function needsLook({ effect }: Call, { mode, marks, command }: Facts): boolean {
+  const marked = marks.outside !== undefined || marks.private !== undefined;
+  return mode === 'auto' && marked && isChanging(effect) && command?.onlyReads !== true;
+}
+
+/** A small model can add a question, and never remove one. */
+export const secondLook: Rule = (_, { look }) => {
+  if (!look) return undefined;
+  return ask(
+    'doubt' in look
+      ? `A second look by your helper model doubts that you asked for this: “${look.doubt}”`
+      : `Your helper model could not take its second look at this: ${look.failure.replace(/\.$/, '')}.`,
+  );
+};

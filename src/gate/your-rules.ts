@@ -1,0 +1,74 @@
+import { resolve } from 'node:path';
+import type { Match, YourRule } from '../protocol/settings/guard.ts';
+import { showPath } from './paths.ts';
+import type { Call, Facts } from './rule.ts';
+import { fits } from './wildcard.ts';
+
+const PATH_FIELDS = new Set(['file_path', 'path', 'from', 'to', 'attachments']);
+
+/** `to` stands for every recipient, or a rule about it could be got round with `cc`. */
+const isDestination = (field: string, { effect }: Call): boolean =>
+  field === 'destination' || (field === 'to' && effect.recipients !== undefined);
+
+/** The values that a field stands for, each in all the ways that a pattern may spell it. */
+function valuesOf(field: string, call: Call, { command, folders, userHome }: Facts): string[][] {
+  const { recipients, url, service, reads, changes } = call.effect;
+  const address = URL.parse(url ?? '');
+  if (isDestination(field, call)) {
+    return address ? [[address.host, address.hostname.replace(/\.$/, '')]] : (recipients ?? []).map((one) => [one]);
+  }
+  if (field === 'url' && address) return [[address.href]];
+  if (field === 'command' && command) return command.lines.map((line) => [line]);
+  const given = [(call.input as Record<string, unknown> | null)?.[field] ?? []].flat();
+  const texts = given.map((one) => (typeof one === 'string' ? one : JSON.stringify(one)));
+  if (service || !PATH_FIELDS.has(field) || !(reads ?? changes)) return texts.map((text) => [text]);
+  return texts.map((text) => {
+    const path = resolve(
+      folders[0] ?? '',
+      text.replace(/^~(?=\/|$)/, () => userHome),
+    );
+    const relative = showPath(path, folders);
+    const spellings = [path, relative, `~/${showPath(path, [userHome])}`];
+    // With a slash too, so that "archive/*" holds for the folder itself.
+    return spellings.flatMap((one) => [one, `${one}/`]).map((one) => one.replaceAll('\\', '/'));
+  });
+}
+
+const fold = (text: string): string => text.normalize('NFC').toLowerCase();
+
+/** Where a match lets a call through, every value of a list must fit. Where it holds one back, one is enough. */
+function matches(match: Match, call: Call, facts: Facts, lets: boolean): boolean {
+  return Object.entries(match).every(([field, patterns]) => {
+    const fit = (spellings: string[]): boolean =>
+      [patterns].flat().some((pattern) => spellings.some((text) => fits(fold(text), fold(pattern))));
+    const values = valuesOf(field, call, facts);
+    if (!lets) return values.some(fit);
+    const hidesMore = field === 'command' && facts.command && (!facts.command.parsed || facts.command.redirectsOutput);
+    return values.length > 0 && values.every(fit) && !hidesMore;
+  });
+}
+
+export function yourRulesFor(call: Call, facts: Facts, verdict: YourRule['verdict']): YourRule[] {
+  const lets = verdict === 'allow';
+  return facts.rules.filter(
+    (rule) =>
+      rule.verdict === verdict &&
+      fits(fold(call.tool), fold(rule.tool)) &&
+      (!rule.when || matches(rule.when, call, facts, lets)) &&
+      !(rule.unless && matches(rule.unless, call, facts, !lets)),
+  );
+}
+
+export const yourAllows = (call: Call, facts: Facts): YourRule[] => yourRulesFor(call, facts, 'allow');
+
+/** Whether the person allows this call by a rule that names where it goes. */
+export function youAllowDestination(call: Call, facts: Facts): boolean {
+  return yourAllows(call, facts).some(({ tool, when = {} }) => {
+    if (call.effect.service) return !tool.includes('*');
+    return Object.entries(when).some(([field, patterns]) => {
+      const named = [patterns].flat();
+      if (field === 'url') return named.every((one) => /^https?:\/\/[^*/]+\//.test(one));
+      return (isDestination(field, call) || field === 'command') && named.every((one) => /\w/.test(one));
+    });
+  });
+}

@@ -1,0 +1,134 @@
+import { existsSync, lstatSync, type Stats } from 'node:fs';
+import type { Store } from './store.ts';
+
+/** A longer span is stored in pieces, so that a look-up reads a bounded range. It is also how long a crash leaves one open. */
+const MAX_SPAN_MS = 15 * 60_000;
+/** A file's times come from a coarser clock than `Date.now()`, and on some disks only in steps of two seconds. */
+export const CLOCK_SLACK_MS = 15;
+const COARSE_DISK_SLACK_MS = 2000;
+
+/** A time in which a program could write anything in the work folders. */
+export interface Span {
+  call: string;
+  folders: readonly string[];
+  from: number;
+  to?: number;
+  outside?: string;
+}
+
+/**
+ * Which files chats have written, across chats and processes. `outside` names what a chat had read of outside
+ * content when it wrote. A path that ends in a slash stands for all that is below it. Nothing is ever forgotten,
+ * since Undo can bring any content back.
+ */
+export interface Provenance {
+  /** Written with the next commit. */
+  wrote(path: string, outside: string | undefined): void;
+  /** Also remembers the file itself, as it now is, so that the mark follows it when another program renames it. */
+  pin(path: string, outside: string): void;
+  span(span: Span): void;
+  /** Stands for files below the folder that a command may have written, until they have been listed. */
+  unlisted(folder: string, call: string, outside: string | undefined): void;
+  isByChat(path: string): boolean;
+  outsideOf(path: string): string | undefined;
+  outsideBelow(folder: string): string | undefined;
+}
+
+interface Outside {
+  path: string;
+  source: string;
+}
+
+/** Folded, because on some disks two spellings name one file. */
+const keyOf = (path: string): string => path.normalize('NFC').toLowerCase().replaceAll('\\', '/');
+const below = (folder: string): string => keyOf(folder).replace(/\/?$/, '/');
+const identityOf = ({ ino, size, mtimeMs }: Stats): string => `#${ino}:${size}:${mtimeMs}`;
+const timeKey = (ms: number): string => String(Math.floor(ms)).padStart(15, '0');
+
+/** Nothing for a path that cannot be looked at, whatever the cause. */
+export function statOf(path: string): Stats | undefined {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
+/** The path's own key, and those of the folders above it. */
+function keysOf(path: string): string[] {
+  const key = keyOf(path);
+  return [key, ...key.matchAll(/\//g).map(({ index }) => key.slice(0, index + 1))];
+}
+
+export function openProvenance({ database, writer, shelf }: Store): Provenance {
+  const written = shelf<true>('written');
+  const outsides = shelf<Outside>('written-outside');
+  const spans = shelf<Span>('written-spans');
+  // These read the table itself: a shelf would commit what is waiting, once for every file that is read.
+  const range = <Value>(name: string, first: string, end: string): Value[] =>
+    database
+      .all<{ value: string }>(
+        "SELECT value FROM shelves WHERE shelf = ? AND chat = '' AND key >= ? AND key < ?",
+        name,
+        first,
+        end,
+      )
+      .map(({ value }) => JSON.parse(value) as Value);
+  const first = (name: string, keys: string[]): string | undefined =>
+    database.get<{ value: string }>(
+      "SELECT value FROM shelves WHERE shelf = ? AND chat = '' AND key IN (SELECT value FROM json_each(?))",
+      name,
+      JSON.stringify(keys),
+    )?.value;
+
+  /** Undo and redo put back the time of the last write, and no program can set the time of the last change. */
+  function spansOver(path: string, { ctimeMs, mtimeMs }: Stats): Span[] {
+    return [...new Set([ctimeMs, mtimeMs])].flatMap((time) => {
+      const slack = time % 1000 === 0 ? COARSE_DISK_SLACK_MS : CLOCK_SLACK_MS;
+      return range<Span>('written-spans', timeKey(Math.max(0, time - MAX_SPAN_MS)), timeKey(time + slack + 1)).filter(
+        ({ to, folders }) =>
+          (to === undefined || time <= to + 1) && folders.some((one) => keyOf(path).startsWith(below(one))),
+      );
+    });
+  }
+
+  return {
+    wrote(path, outside) {
+      written.set(keyOf(path), true);
+      if (outside !== undefined) outsides.set(keyOf(path), { path, source: outside });
+    },
+    pin(path, source) {
+      const stat = statOf(path);
+      if (stat?.isFile()) outsides.set(identityOf(stat), { path, source });
+    },
+    span(span) {
+      for (let from = span.from; from <= Math.max(span.from, span.to ?? 0); from += MAX_SPAN_MS) {
+        spans.set(`${timeKey(from)} ${span.call}`, span);
+      }
+      // `outsideOf` looks no further while this shelf is empty.
+      if (span.outside !== undefined) outsides.set('#spans', { path: '', source: span.outside });
+    },
+    unlisted(folder, call, source) {
+      const key = `${below(folder)}/${call}`;
+      if (source === undefined) outsides.delete(key);
+      else outsides.set(key, { path: folder, source });
+    },
+    isByChat(path) {
+      writer.flush();
+      const stat = statOf(path);
+      return !stat || first('written', keysOf(path)) !== undefined || spansOver(path, stat).length > 0;
+    },
+    outsideOf(path) {
+      if (!database.get("SELECT 1 FROM shelves WHERE shelf = 'written-outside'")) return undefined;
+      const stat = statOf(path);
+      const found = first('written-outside', [...keysOf(path), ...(stat ? [identityOf(stat)] : [])]);
+      if (found !== undefined) return (JSON.parse(found) as Outside).source;
+      return stat?.isFile() ? spansOver(path, stat).find(({ outside }) => outside !== undefined)?.outside : undefined;
+    },
+    outsideBelow(folder) {
+      writer.flush();
+      const found = range<Outside>('written-outside', below(folder), `${below(folder)}\u{10ffff}`);
+      return found.find(({ path }) => existsSync(path))?.source;
+    },
+  };
+}
