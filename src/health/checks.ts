@@ -11,6 +11,7 @@ const CHECKS: Record<string, () => Promise<{ check: Check }>> = {
   Mail: () => import('./check-mail.ts'),
   Secrets: () => import('./check-secrets.ts'),
   Models: () => import('./check-models.ts'),
+  Skills: () => import('./check-skills.ts'),
 };
 
 export async function checkHealth(whelk: Whelk): Promise<Finding[]> {

@@ -9,6 +9,7 @@ export const TOOLKITS: readonly (() => Promise<{ open: OpenToolkit }>)[] = [
   () => import('./model/index.ts'),
   () => import('./web/index.ts'),
   () => import('./mail/index.ts'),
+  () => import('./skills/index.ts'),
   // Last, so that no server is started for a name that Whelk has itself.
   () => import('./mcp/index.ts'),
 ];
