@@ -1,3 +1,4 @@
+import type { Change } from '../protocol/change.ts';
 import { countsLine } from '../runs/report.ts';
 import { tookEffect } from '../store/ledger.ts';
 import type { RunRow } from '../store/runs.ts';
@@ -39,12 +40,23 @@ function interrupt(store: Store, { chat, state }: RunRow): void {
   store.runs.save(chat, { ...run, result: `${error}\n${countsLine(run)}` });
 }
 
+/** A step that cannot be resolved now stays as it is, and Undo tries again. */
+async function resolved(changes: readonly Change[], findReverter: FindReverter): Promise<Change[]> {
+  const steps: Change[][] = [];
+  for (const change of changes) {
+    const resolving = findReverter(change.kind).then((reverter) => reverter?.resolve?.(change));
+    steps.push((await resolving.catch(() => undefined)) ?? [change]);
+  }
+  return steps.flat();
+}
+
 /** Settles what dead processes left. What a live process owns is never touched. */
 export async function recover(store: Store, findReverter: FindReverter): Promise<void> {
   // Runs are claimed first, so that nobody resumes or undoes one while its calls are being settled.
   const runs = store.runs.claimOrphans();
   for (const entry of store.ledger.claimOrphans()) {
-    store.ledger.settle(entry.call, await whatHappened(entry, findReverter), entry.changes);
+    const changes = await resolved(entry.changes, findReverter);
+    store.ledger.settle(entry.call, await whatHappened({ ...entry, changes }, findReverter), changes);
   }
   const { turns, questions } = store.live.claimOrphans();
   for (const { chat, question } of questions)

@@ -7,6 +7,7 @@ export type Check = (whelk: Whelk) => Promise<Finding[]>;
 
 const CHECKS: Record<string, () => Promise<{ check: Check }>> = {
   // Each line is `Name: () => import('./check-<name>.ts'),`
+  Sandbox: () => import('./check-sandbox.ts'),
   Undo: () => import('./check-space.ts'),
   Mail: () => import('./check-mail.ts'),
   Secrets: () => import('./check-secrets.ts'),

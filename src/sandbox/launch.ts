@@ -17,6 +17,8 @@ exec <&- >&- 2>&- 4<&-; trap '' PIPE; echo "\\"child-pid\\": $!," >&3; read -r _
 /** The system's own sandbox, as the words that go before a command. */
 export interface Wall {
   command: string[];
+  /** The path of the process's module, as seen from inside. */
+  entry: string;
   /** The wall itself reports the process's id on descriptor 3, and ends the process with Whelk. */
   watches: boolean;
 }
@@ -44,6 +46,8 @@ export class Sealed {
   /** Of Node itself, not of what wraps it. Known a moment after the start. */
   pid: number | undefined;
   isGone = false;
+  /** Whether the process has ever written to its channel, and so did start. */
+  hasSpoken = false;
   readonly #child: ChildProcess;
   readonly #lifeline: Socket | undefined;
   readonly #isWatchedByShell: boolean;

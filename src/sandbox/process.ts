@@ -1,9 +1,11 @@
 import { readlinkSync } from 'node:fs';
 import { messageOf } from '../protocol/problem.ts';
 import { entryPath } from '../store/package.ts';
-import { Sealed, sealedCommand } from './launch.ts';
-import type { Sandbox } from './sandbox.ts';
+import type { Environment } from '../store/store.ts';
+import { Sealed, sealedCommand, type Wall } from './launch.ts';
+import type { Sandbox, ScriptEnd, ScriptHost, ScriptJob } from './sandbox.ts';
 import { serve } from './serve.ts';
+import { findWall } from './wall.ts';
 
 /** Before this version, Node's permission model leaves the network open. */
 const MIN_NODE_MAJOR = 26;
@@ -11,38 +13,61 @@ const MIN_NODE_MAJOR = 26;
 export interface SandboxPlace {
   /** Whelk's own folder. */
   home: string;
-  env: NodeJS.ProcessEnv;
+  env: Environment;
 }
 
-export function createSandbox({ env }: SandboxPlace): Sandbox {
+export function createSandbox(place: SandboxPlace): Sandbox {
+  const entry = entryPath('sealed');
   const running = new Set<Sealed>();
   let waiting: Sealed | undefined;
+  let walled: { wall?: Wall } | undefined;
+  let isClosing = false;
 
   function launch(): Sealed {
     if (Number.parseInt(process.versions.node, 10) < MIN_NODE_MAJOR) {
       throw new Error(`Scripts need Node ${MIN_NODE_MAJOR} or later to be sealed, and this is ${process.version}.`);
     }
-    return new Sealed([...sealedCommand(entryPath('sealed')), timeZone(env)]);
+    walled ??= findWall(place, entry);
+    return new Sealed([...sealedCommand(walled.wall?.entry ?? entry), timeZone(place.env)], walled.wall);
+  }
+
+  function take(): Sealed {
+    const ready = waiting;
+    waiting = undefined;
+    if (ready && !ready.isGone) return ready;
+    ready?.kill();
+    return launch();
+  }
+
+  /** The cached probe can be out of date, as after a change of the system's settings. */
+  function hasWallFallen(): boolean {
+    if (!walled?.wall) return false;
+    walled = findWall(place, entry, true);
+    return !walled.wall;
+  }
+
+  async function run(job: ScriptJob, host: ScriptHost, signal: AbortSignal): Promise<ScriptEnd> {
+    let sealed: Sealed | undefined;
+    try {
+      sealed = take();
+      running.add(sealed);
+      const end = await serve(sealed, job, host, signal);
+      if (end.kind !== 'broke') return end;
+      if (isClosing) return { kind: 'killed' };
+      return !sealed.hasSpoken && hasWallFallen() ? await run(job, host, signal) : end;
+    } catch (error) {
+      sealed?.kill();
+      return { kind: 'broke', message: `The script's process could not start. ${messageOf(error)}` };
+    } finally {
+      if (sealed) running.delete(sealed);
+    }
   }
 
   return {
-    async run(job, host, signal) {
-      let sealed = waiting;
-      waiting = undefined;
-      try {
-        if (sealed?.isGone) sealed.kill();
-        if (!sealed || sealed.isGone) sealed = launch();
-        running.add(sealed);
-        return await serve(sealed, job, host, signal);
-      } catch (error) {
-        sealed?.kill();
-        return { kind: 'broke', message: `The script's process could not start. ${messageOf(error)}` };
-      } finally {
-        if (sealed) running.delete(sealed);
-      }
-    },
+    run,
     warm() {
       try {
+        if (isClosing) return;
         waiting ??= launch();
         waiting.hold(false);
       } catch {
@@ -50,6 +75,7 @@ export function createSandbox({ env }: SandboxPlace): Sandbox {
       }
     },
     close() {
+      isClosing = true;
       for (const sealed of [waiting, ...running]) sealed?.kill();
       waiting = undefined;
     },
@@ -57,7 +83,7 @@ export function createSandbox({ env }: SandboxPlace): Sandbox {
 }
 
 /** The person's time zone. Asking `Intl` comes last, because it loads locale data. */
-function timeZone(env: NodeJS.ProcessEnv): string {
+function timeZone(env: Environment): string {
   const named = (path: string) => /zoneinfo[^/]*\/(?:posix\/)?(.+)$/.exec(path)?.[1];
   const given = env.TZ?.replace(/^:/, '');
   if (given && !given.startsWith('/')) return given;

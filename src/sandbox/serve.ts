@@ -76,6 +76,7 @@ class Exchange {
 
   #read(chunk: Buffer): void {
     if (this.#end) return;
+    this.#sealed.hasSpoken = true;
     const overgrown = this.#reader.push(chunk, (line) => {
       if (!this.#end) this.#take(parseFrame(line));
     });

@@ -8,6 +8,7 @@ export const TOOLKITS: readonly (() => Promise<{ open: OpenToolkit }>)[] = [
   () => import('./output/index.ts'),
   () => import('./model/index.ts'),
   () => import('./web/index.ts'),
+  () => import('./shell/index.ts'),
   () => import('./mail/index.ts'),
   () => import('./skills/index.ts'),
   // Last, so that no server is started for a name that Whelk has itself.

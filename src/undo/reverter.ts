@@ -12,6 +12,8 @@ export type Reverted<Kind extends Change> =
 /** Knows one kind of change. Throws a `Problem` when it cannot reach the thing at all. */
 export interface Reverter<Kind extends Change = Change> {
   kind: Kind['kind'];
+  /** For a step that was recorded before its outcome could be known: the steps that it came to. */
+  resolve?(change: Kind): Promise<Change[]>;
   /** Settles a call that a crash left pending. */
   standing(change: Kind): Promise<Standing>;
   /** Safe to repeat after a crash: what is already in the wanted state is done. `force` overrides a conflict. */

@@ -1,0 +1,146 @@
+import * as z from 'zod';
+import type { Change } from '../../protocol/change.ts';
+import type { Effect } from '../../protocol/effect.ts';
+import { Problem } from '../../protocol/problem.ts';
+import { figure, shorten } from '../../protocol/text.ts';
+import { type CallContext, defineTool, type Look, type Tool } from '../tool.ts';
+import type { CommandChange, Order, Output, Result } from './requests.ts';
+import type { Worker } from './worker.ts';
+
+const DEFAULT_TIMEOUT_MS = 120_000;
+const MAX_TIMEOUT_MS = 600_000;
+/** Linux passes no single argument of more than 128 KB. */
+const MAX_COMMAND_BYTES = 100_000;
+const MAX_OUTPUT_BYTES = 4 * 2 ** 20;
+const MAX_DIRECT_OUTPUT_BYTES = 30_000;
+const SHOWN_CHARS = 2_000;
+
+const Input = z.object({
+  command: z
+    .string()
+    .min(1)
+    .refine((text) => !text.includes('\0'), 'A command cannot hold a NUL character')
+    .refine(
+      (text) => Buffer.byteLength(text) <= MAX_COMMAND_BYTES,
+      `A command is at most ${figure(MAX_COMMAND_BYTES)} bytes. Write long text to a file first`,
+    ),
+  timeout: z.number().positive().max(MAX_TIMEOUT_MS).optional().describe(`In ms; ${DEFAULT_TIMEOUT_MS} unless given`),
+});
+type Input = z.infer<typeof Input>;
+
+export interface Workers {
+  of(turn: string): Worker;
+  /** Called when a sandbox that had worked no longer starts. */
+  doubt(): void;
+  /** What a command changed, for when its worker cannot say. */
+  stepsOf(change: CommandChange): Promise<Change[]>;
+}
+
+/** A command that is known only to read gets read-only folders, so nothing rests on that knowledge being right. */
+async function onlyReads(command: string): Promise<boolean> {
+  return (await import('../../gate/shell/index.ts')).onlyReads(command);
+}
+
+function effectOf(command: string, { files }: Look, irreversible: string | undefined): Effect {
+  return {
+    kind: 'command',
+    summary: `Run: ${command}`,
+    past: `Ran: ${shorten(command, SHOWN_CHARS)}`,
+    command,
+    changes: files.folders.map((path) => ({ path })),
+    repeats: true,
+    brings: { marks: ['private'], source: `the output of \`${shorten(command, 60)}\`` },
+    ...(irreversible ? { irreversible } : {}),
+  };
+}
+
+function orderOf({ command, timeout = DEFAULT_TIMEOUT_MS }: Input, { files, run }: CallContext): Order {
+  return {
+    command,
+    folders: files.folders,
+    timeoutMs: timeout,
+    maxOutputBytes: run ? MAX_OUTPUT_BYTES : MAX_DIRECT_OUTPUT_BYTES,
+  };
+}
+
+export function bashTool(workers: Workers): Tool<Input, Output> {
+  /** The calls whose effect said that they cannot be undone. */
+  const warned = new WeakSet<Input>();
+
+  function answerOf(result: Result, { timeoutMs }: Order): Output {
+    if (result.end === 'too-large') throw new Problem(result.why);
+    if (result.end === 'no-sandbox') {
+      workers.doubt();
+      throw new Problem(
+        `The command was not run, because its sandbox did not start: ${shorten(result.said.trim(), SHOWN_CHARS)}`,
+      );
+    }
+    if (result.end === 'exited') return result.output;
+    if (result.end === 'stopped') throw new Problem('The command was stopped.');
+    const printed = shorten(result.output.stdout + result.output.stderr, SHOWN_CHARS);
+    const advice = `Give a longer timeout (at most ${figure(MAX_TIMEOUT_MS)}), or do less in one command.`;
+    throw new Problem(
+      `The command timed out after ${figure(Math.round(timeoutMs))} ms and was ended. ${advice}${printed && ` It had printed:\n${printed}`}`,
+    );
+  }
+
+  async function runReading(input: Input, context: CallContext): Promise<Output> {
+    const order = orderOf(input, context);
+    return answerOf(await workers.of(context.turn).run(order, context.signal), order);
+  }
+
+  async function runChanging(input: Input, context: CallContext): Promise<Output> {
+    const worker = workers.of(context.turn);
+    const id = crypto.getRandomValues(new Uint8Array(8)).toHex();
+    const change: CommandChange = { kind: 'command', chat: context.chat, id, snapshot: worker.snapshot };
+    const order = { ...orderOf(input, context), change };
+    const attempt = (withoutUndo: boolean) =>
+      worker.run({ ...order, withoutUndo }, context.signal).catch(async (error: unknown) => {
+        // The worker broke down, perhaps after the command had changed things.
+        await worker.close();
+        context.changes.amend(await workers.stepsOf(change));
+        throw error;
+      });
+    await context.changes.keep(change);
+    let result = await attempt(warned.has(input));
+    if (result.end === 'too-large') {
+      // The folders have grown past the limit since the gate saw this call.
+      worker.tooLarge = undefined;
+      context.changes.amend([]);
+      await context.authorize(effectOf(input.command, context, result.why));
+      result = await attempt(true);
+    }
+    context.changes.amend('changes' in result ? result.changes : []);
+    return answerOf(result, order);
+  }
+
+  return defineTool({
+    name: 'Bash',
+    label: 'Ran a command',
+    description:
+      'Run a bash command in the work folder. It has no network, sees no other files of the person, and writes only there and in $TMPDIR. A non-zero exit is an answer, not an error.',
+    input: Input,
+    answer: z.object({ stdout: z.string(), stderr: z.string(), exitCode: z.number() }),
+    example: { command: 'wc -l *.csv' },
+    async effect(input, look) {
+      if (await onlyReads(input.command)) return effectOf(input.command, look, undefined);
+      const worker = workers.of(look.turn);
+      // Measured again only while the answer is bad: the worker checks anyway, before it runs anything.
+      worker.tooLarge ??= worker.measure(look.files.folders);
+      const why = await worker.tooLarge.catch(() => {
+        worker.tooLarge = undefined;
+        return undefined;
+      });
+      if (why) {
+        worker.tooLarge = undefined;
+        warned.add(input);
+      }
+      return effectOf(input.command, look, why);
+    },
+    run: async (input, context) => ((await onlyReads(input.command)) ? runReading : runChanging)(input, context),
+    async foresee(input, context) {
+      if (await onlyReads(input.command)) return { answer: await runReading(input, context), certain: true };
+      return { answer: { stdout: '', stderr: '', exitCode: 0 }, certain: false };
+    },
+  });
+}

@@ -1,0 +1,54 @@
+// What Whelk and its command worker say to each other.
+import type { Change } from '../../protocol/change.ts';
+
+/** The first message. */
+export interface Setup {
+  home: string;
+  userHome: string;
+  /** The variables that hold paths, some of which move a protected place. */
+  places: Record<string, string>;
+  /** Makes the system's sandbox. */
+  program: string;
+  /** Names the worker's snapshot. */
+  snapshot: string;
+}
+
+/** Recorded before a command runs, and replaced by file changes once it is known what it did. */
+export interface CommandChange extends Change {
+  kind: 'command';
+  chat: string;
+  id: string;
+  snapshot: string;
+}
+
+export interface Order {
+  command: string;
+  folders: readonly string[];
+  timeoutMs: number;
+  /** For each of the two streams. */
+  maxOutputBytes: number;
+  /** Absent for a command that is to run with the folders read-only. */
+  change?: CommandChange;
+  /** Run even if the folders are too large to keep. */
+  withoutUndo?: boolean;
+}
+
+export interface Output {
+  stdout: string;
+  stderr: string;
+  exitCode: number;
+}
+
+export type Result =
+  | { end: 'exited' | 'timed-out' | 'stopped'; output: Output; changes: Change[] }
+  | { end: 'no-sandbox'; said: string }
+  | { end: 'too-large'; why: string };
+
+export type Request =
+  | { type: 'setup'; setup: Setup }
+  | { type: 'run'; id: number; order: Order }
+  /** Answered with why the folders are too large to keep, if they are. */
+  | { type: 'measure'; id: number; folders: readonly string[] }
+  | { type: 'stop'; id: number };
+
+export type Response = { id: number; value: unknown } | { id: number; error: string };

@@ -1,0 +1,152 @@
+import { type BigIntStats, chmodSync, linkSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { carry } from '../../../files/carry.ts';
+import { keptFolder, keptPath, type PathChange, pathChange } from '../../../files/changes.ts';
+import { copyWhole, erase } from '../../../files/copy.ts';
+import { raw } from '../../../files/escaped.ts';
+import { look, syncFolder } from '../../../files/look.ts';
+import type { ProtectedPlaces } from '../../../files/protected.ts';
+import { digestOf, type State, shallowState } from '../../../files/state.ts';
+import { codeOf } from '../../../protocol/problem.ts';
+import { replaceFile } from '../../../store/replace-file.ts';
+import type { CommandChange } from '../requests.ts';
+import { isRepository, type Scan, scan } from './scan.ts';
+import { type Begun, type Held, type Snapshot, stampOf } from './snapshot.ts';
+
+export interface Aftermath {
+  changes: PathChange[];
+  /** The protected paths that the command made, which have been taken away again. */
+  refused: string[];
+}
+
+const stepsPath = (home: string, { chat, id }: CommandChange): string => join(keptFolder(home, chat), `${id}.steps`);
+
+function makeKeptFolder(home: string, { chat }: CommandChange): string {
+  const folder = keptFolder(home, chat);
+  if (mkdirSync(folder, { recursive: true, mode: 0o700 }))
+    for (const above of [home, dirname(folder)]) syncFolder(above);
+  return folder;
+}
+
+export const isConcluded = (home: string, change: CommandChange): boolean =>
+  look(stepsPath(home, change)) !== undefined;
+
+/** What a command changed, as `conclude` left it. A command that changed nothing leaves no file. */
+export function concludedSteps(home: string, change: CommandChange): PathChange[] {
+  return isConcluded(home, change) ? JSON.parse(readFileSync(stepsPath(home, change), 'utf8')) : [];
+}
+
+/** Compares the folders with the snapshot, and moves all that Undo needs to the chat's kept copies. Safe to repeat. */
+export async function conclude(
+  home: string,
+  snapshot: Snapshot,
+  begun: Begun,
+  places: ProtectedPlaces,
+): Promise<Aftermath> {
+  const opened: [string, number][] = [];
+  try {
+    const found = scan(begun.folders, places, { guardedBefore: new Map(begun.guarded), opened });
+    const refused = await takeBackProtected(home, begun, found);
+    const changes = begun.isKept ? await differences(snapshot, begun, found) : [];
+    if (changes.length > 0) {
+      const folder = makeKeptFolder(home, begun.change);
+      for (const change of changes) await keepBefore(home, snapshot, change);
+      replaceFile(stepsPath(home, begun.change), JSON.stringify(changes));
+      syncFolder(folder);
+    }
+    snapshot.end();
+    return { changes, refused };
+  } finally {
+    for (const [folder, mode] of opened.reverse()) if (look(folder)?.isDirectory()) chmodSync(raw(folder), mode);
+  }
+}
+
+/** A mount cannot guard a name that does not exist yet, nor a link, so those are put right afterwards. */
+async function takeBackProtected(
+  home: string,
+  { change, guarded, repositories, endedBy }: Begun,
+  found: Scan,
+): Promise<string[]> {
+  const before = new Map(guarded);
+  const made = [
+    ...found.open.keys().filter((path) => isRepository(path) && !repositories.includes(path)),
+    ...found.guarded.keys().filter((path) => before.get(path) !== null && before.get(path) !== found.guarded.get(path)),
+  ];
+  const refused: string[] = [];
+  for (const path of made) {
+    const stats = look(path);
+    if (!stats || Number(stats.ctimeMs) > (endedBy ?? Number.POSITIVE_INFINITY)) continue;
+    const tag = `${change.id}-refused-${crypto.randomUUID()}`;
+    await carry(path, join(makeKeptFolder(home, change), tag), change.id);
+    refused.push(path);
+    if (found.open.delete(path))
+      for (const inner of found.open.keys()) if (inner.startsWith(`${path}/`)) found.open.delete(inner);
+  }
+  for (const [path, target] of before) {
+    if (target === null || look(path) || !found.open.get(dirname(path))?.isDirectory()) continue;
+    symlinkSync(raw(target), raw(path));
+    if (!refused.includes(path)) refused.push(path);
+  }
+  return refused;
+}
+
+/** In the order that Undo expects: a removed folder after what was in it, a new one before. */
+async function differences({ held }: Snapshot, { change }: Begun, { open, guarded }: Scan): Promise<PathChange[]> {
+  const [leaving, arriving]: [PathChange[], PathChange[]] = [[], []];
+  for (const [path, stats] of open) {
+    const was = held.get(path);
+    if (was?.stamp === stampOf(stats)) continue;
+    const states = await statesIfChanged(was, path, stats);
+    if (states) (was?.state.type === 'folder' ? leaving : arriving).push(pathChange(change.chat, path, ...states));
+  }
+  for (const [path, { state }] of held) {
+    if (!open.has(path) && !guarded.has(path)) leaving.push(pathChange(change.chat, path, state, null));
+  }
+  const changes = [...leaving.sort((one, other) => other.path.length - one.path.length), ...arriving];
+  // The list of steps is kept under the command's id. Giving that id to a step makes the list expire with it.
+  return changes.map((step, at) => (at === 0 ? { ...step, id: change.id } : step));
+}
+
+async function statesIfChanged(
+  was: Held | undefined,
+  path: string,
+  stats: BigIntStats,
+): Promise<[State, State] | undefined> {
+  const [before, after] = [was?.state ?? null, shallowState(path, stats)];
+  if (before?.type === 'link' && after?.type === 'link' && before.target === after.target) return undefined;
+  if (after?.type !== 'file') return [before, after];
+  const isAlike = before?.type === 'file' && before.size === after.size;
+  if (!isAlike) return [before, after];
+  const sha256 = await digestIfReadable(path, after.size);
+  const former = before.sha256 ?? (await digestIfReadable(was?.copyPath ?? '', before.size));
+  if (sha256 === undefined || sha256 !== former)
+    return [
+      { ...before, sha256: former },
+      { ...after, sha256 },
+    ];
+  if (before.mode === after.mode && before.modifiedUs === after.modifiedUs) return undefined;
+  // With the same digest on both sides, only the times can tell them apart.
+  return [{ ...before, sha256: undefined }, after];
+}
+
+async function digestIfReadable(path: string, size: number): Promise<string | undefined> {
+  try {
+    return await digestOf(path, size);
+  } catch (error) {
+    if (codeOf(error) === 'EACCES' || codeOf(error) === 'ENOENT') return undefined;
+    throw error;
+  }
+}
+
+async function keepBefore(home: string, snapshot: Snapshot, change: PathChange): Promise<void> {
+  const held = snapshot.held.get(change.path);
+  if (held?.state.type !== 'file') return;
+  const slot = keptPath(home, change, 'before');
+  await erase(slot);
+  if (held.copyPath === undefined) return snapshot.unpack(held, slot);
+  try {
+    linkSync(held.copyPath, slot);
+  } catch {
+    await copyWhole(held.copyPath, slot, { verify: false });
+  }
+}

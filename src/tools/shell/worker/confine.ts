@@ -1,0 +1,73 @@
+// The library's manager always starts a proxy and its bridges. Commands have no network at all, so this calls the
+// layer below it, which needs nothing but bubblewrap.
+import { existsSync, readdirSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { getApplySeccompBinaryPath } from '@anthropic-ai/sandbox-runtime/dist/sandbox/generate-seccomp-filter.js';
+import { quote } from '@anthropic-ai/sandbox-runtime/dist/utils/shell-quote.js';
+import { isWithin } from './system-paths.ts';
+
+/** Descriptor 3 tells the worker that the sandbox is up. The command comes in a variable, so it needs no quoting. */
+const INSIDE =
+  'cd -- "$WHELK_FOLDER" && echo >&3 && set -- "$WHELK_COMMAND" && unset WHELK_FOLDER WHELK_COMMAND OLDPWD && exec "$BASH" -c "$1" bash 3>&-';
+
+const DEVICES = ['/dev/null', '/dev/stdout', '/dev/stderr', '/dev/dtracehelper'];
+
+export interface Policy {
+  readable: readonly string[];
+  writable: readonly string[];
+  /** Within the above, and neither. */
+  hidden: readonly string[];
+  /** Within what is writable. They must exist: the library makes a placeholder file for one that does not. */
+  readOnly: readonly string[];
+}
+
+export interface Confined {
+  /** For `bash -c`. It runs the command in `WHELK_COMMAND`, in the folder in `WHELK_FOLDER`. */
+  line: string;
+  release(): void;
+}
+
+export async function confine(program: string, policy: Policy): Promise<Confined> {
+  const shown = [...policy.readable, ...policy.writable];
+  const hidden = policy.hidden.filter((path) => shown.some((folder) => isWithin(path, folder)) && existsSync(path));
+  const readOnly = [...policy.readOnly, ...hidden].filter((path) =>
+    policy.writable.some((folder) => isWithin(path, folder)),
+  );
+  const settings = (needed: string[], devices: string[]) => ({
+    command: INSIDE,
+    needsNetworkRestriction: true,
+    // The literal lists, because a name with a bracket or a star in it is not a pattern.
+    readConfig: { denyOnly: ['/'], literalDenyOnly: hidden, literalAllowWithinDeny: [...shown, ...needed] },
+    writeConfig: {
+      allowOnly: devices,
+      literalAllowOnly: [...policy.writable],
+      denyWithinAllow: [],
+      literalDenyWithinAllow: readOnly,
+    },
+  });
+
+  if (process.platform === 'darwin') {
+    const { wrapCommandWithSandboxMacOS } = await import(
+      '@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js'
+    );
+    return { line: wrapCommandWithSandboxMacOS({ ...settings([], DEVICES), binShell: '/bin/bash' }), release() {} };
+  }
+  const linux = await import('@anthropic-ai/sandbox-runtime/dist/sandbox/linux-sandbox-utils.js');
+  const filter = getApplySeccompBinaryPath();
+  if (!filter) throw new Error('there is no filter for Unix sockets on this kind of processor');
+  const line = await linux.wrapCommandWithSandboxLinux({
+    ...settings([dirname(filter)], []),
+    bwrapPath: program,
+    // The library searches its working folder for places to protect. That is "/" here, and `readOnly` has them already.
+    ripgrepConfig: { command: '/bin/sh', args: ['-c', ':'] },
+  });
+  const covered = [...readdirSync('/').map((name) => `/${name}`), ...hidden];
+  return { line: sealCovers(line, covered), release: () => linux.cleanupBwrapMountPoints() };
+}
+
+/** The library hides a folder under an empty one that takes writes and forgets them, so `mv a ..` would lose a file. */
+function sealCovers(line: string, covered: string[]): string {
+  const at = line.lastIndexOf(' --dev /dev ');
+  const mounted = covered.filter((path) => line.includes(` ${quote(['--tmpfs', path])} `));
+  return `${line.slice(0, at)} ${quote(mounted.flatMap((path) => ['--remount-ro', path]))}${line.slice(at)}`;
+}

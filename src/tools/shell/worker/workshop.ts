@@ -1,0 +1,134 @@
+import { existsSync, mkdirSync, mkdtempSync, realpathSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join, relative } from 'node:path';
+import { erase } from '../../../files/copy.ts';
+import { type ProtectedPlaces, protectedPlaces } from '../../../files/protected.ts';
+import { messageOf, Problem } from '../../../protocol/problem.ts';
+import { type Lock, tryLock } from '../../../store/lock.ts';
+import type { CommandChange, Order, Output, Result, Setup } from '../requests.ts';
+import { lockPath, removeSnapshot, sweepSnapshots } from './abandoned.ts';
+import { conclude } from './compare.ts';
+import { type Confined, confine } from './confine.ts';
+import { type Executed, execute } from './execute.ts';
+import { isRepository, linkedElsewhere, type Scan, scan, whyTooLarge } from './scan.ts';
+import { Snapshot, snapshotFolder } from './snapshot.ts';
+import { isWithin, pathFolders, systemPaths } from './system-paths.ts';
+
+/** Each is a mount, and bubblewrap takes about 3,000. */
+const MAX_LINKED_FILES = 300;
+const MAX_REFUSED_NAMED = 10;
+
+/** What the commands of one turn share: a temporary folder and a snapshot. */
+export class Workshop {
+  readonly #setup: Setup;
+  readonly #places: ProtectedPlaces;
+  readonly #system = systemPaths();
+  readonly #temporary = realpathSync(mkdtempSync(join(tmpdir(), 'whelk-command-')));
+  #kept: { snapshot: Snapshot; folder: string; lock: Lock } | undefined;
+
+  constructor(setup: Setup) {
+    this.#setup = setup;
+    this.#places = protectedPlaces({ ...setup, env: setup.places });
+  }
+
+  measure(folders: readonly string[]): string | undefined {
+    return whyTooLarge(scan(folders, this.#places));
+  }
+
+  async run(order: Order, signal: AbortSignal): Promise<Result> {
+    if (order.change) return this.#runChanging(order, order.change, signal);
+    return resultOf(await this.#execute(order, undefined, signal));
+  }
+
+  async close(): Promise<void> {
+    await erase(this.#temporary);
+    // A command that could not be concluded leaves its snapshot for whoever recovers it.
+    if (!this.#kept || this.#kept.snapshot.begun) return;
+    this.#kept.snapshot.close();
+    await removeSnapshot(this.#kept.folder, this.#kept.lock);
+  }
+
+  async #runChanging(order: Order, change: CommandChange, signal: AbortSignal): Promise<Result> {
+    const { folders } = order;
+    const found = scan(folders, this.#places);
+    const why = whyTooLarge(found);
+    if (why && !order.withoutUndo) return { end: 'too-large', why };
+
+    const snapshot = await this.#snapshot();
+    const repositories = [...found.open.keys().filter(isRepository)];
+    await snapshot
+      .begin(found, { change, folders, repositories, isKept: !why, timeoutMs: order.timeoutMs })
+      .catch((error) => {
+        throw new Problem(
+          `The command was not run, because Whelk could not keep the work folder for Undo: ${messageOf(error)}`,
+        );
+      });
+    const executed = await this.#execute(order, found, signal);
+    if (!snapshot.begun) throw new Error('The snapshot has no command.');
+    const { changes, refused } = await conclude(this.#setup.home, snapshot, snapshot.begun, this.#places);
+    return resultOf({ ...executed, output: withRefusal(executed.output, refused, folders[0] ?? '/') }, changes);
+  }
+
+  /** With `found`, the folders may be written. */
+  async #execute(order: Order, found: Scan | undefined, signal: AbortSignal): Promise<Executed> {
+    let confined: Confined | undefined;
+    try {
+      confined = await confine(this.#setup.program, {
+        readable: [...this.#system, ...order.folders],
+        writable: [this.#temporary, ...(found ? order.folders : [])],
+        hidden: this.#hidden(order.folders),
+        readOnly: found ? readOnlyIn(found, order.folders) : [],
+      });
+      return await execute(confined.line, order, this.#temporary, signal);
+    } catch (error) {
+      return { end: 'no-sandbox', output: { stdout: '', stderr: messageOf(error), exitCode: 1 } };
+    } finally {
+      confined?.release();
+    }
+  }
+
+  /** The person's home too, on a system that keeps it beside its programs. */
+  #hidden(folders: readonly string[]): readonly string[] {
+    const { userHome } = this.#setup;
+    return folders.some((folder) => isWithin(userHome, folder))
+      ? this.#places.secret
+      : [userHome, ...this.#places.secret];
+  }
+
+  async #snapshot(): Promise<Snapshot> {
+    const { home } = this.#setup;
+    if (this.#kept?.snapshot.begun)
+      throw new Problem('Whelk could not record what the last command changed, so it runs no more in this turn.');
+    if (this.#kept) return this.#kept.snapshot;
+    const folder = snapshotFolder(home, this.#setup.snapshot);
+    mkdirSync(dirname(folder), { recursive: true, mode: 0o700 });
+    const lock = tryLock(lockPath(folder));
+    if (!lock) throw new Problem(`Whelk cannot lock a file in ${dirname(folder)}.`);
+    this.#kept = { snapshot: new Snapshot(folder), folder, lock };
+    await sweepSnapshots(home, folder, this.#places);
+    return this.#kept.snapshot;
+  }
+}
+
+function readOnlyIn(found: Scan, folders: readonly string[]): string[] {
+  const guarded = [...found.guarded].flatMap(([path, target]) => {
+    if (!path.isWellFormed()) throw new Problem(`${path.toWellFormed()} is protected, and its path is not valid UTF-8`);
+    return target === null ? [path] : existsSync(path) ? [realpathSync(path)] : [];
+  });
+  // A program put on PATH runs outside the sandbox the next time the person types its name.
+  const programs = pathFolders().filter((path) => found.open.has(path) && !folders.includes(path));
+  const linked = linkedElsewhere(found).filter((path) => path.isWellFormed());
+  return [...guarded, ...programs, ...linked.slice(0, MAX_LINKED_FILES)];
+}
+
+function withRefusal(output: Output, refused: string[], folder: string): Output {
+  if (refused.length === 0) return output;
+  const names = refused.slice(0, MAX_REFUSED_NAMED).map((path) => relative(folder, path));
+  const more = refused.length > names.length ? ' and more' : '';
+  const said = `whelk: a command may not make or replace what is protected, so this was taken back: ${names.join(', ')}${more}\n`;
+  return { ...output, stderr: output.stderr + said, exitCode: output.exitCode || 1 };
+}
+
+function resultOf({ end, output }: Executed, changes: Extract<Result, { output: Output }>['changes'] = []): Result {
+  return end === 'no-sandbox' ? { end, said: output.stderr } : { end, output, changes };
+}
