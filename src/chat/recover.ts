@@ -1,3 +1,4 @@
+import { sweepEngines } from '../engines/sweep.ts';
 import type { Change } from '../protocol/change.ts';
 import { countsLine } from '../runs/report.ts';
 import { tookEffect } from '../store/ledger.ts';
@@ -69,5 +70,6 @@ export async function recover(store: Store, findReverter: FindReverter): Promise
   }
   await recoverUndo(store);
   store.writer.flush();
+  await sweepEngines(store);
   store.owner.sweep();
 }

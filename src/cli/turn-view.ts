@@ -1,0 +1,74 @@
+import type { TurnEnd } from '../chat/converse/index.ts';
+import type { ChatEvent, EventOf, Usage } from '../protocol/events.ts';
+import { counted, figure } from '../protocol/text.ts';
+import type { Door } from './door.ts';
+import { commandName, storyEnd } from './follow-run.ts';
+import { harmless, oneLine } from './terminal-text.ts';
+
+const PLAN_MARKS = { pending: '○', doing: '◐', done: '●' };
+/** What these did is shown by an event of its own. */
+const SELF_SHOWING = ['update_plan', 'suggest_replies', 'ask'];
+
+function callLine(
+  door: Door,
+  { call, tool, label, status, summary, output }: EventOf<'tool.call'>,
+): string | undefined {
+  if (status === 'running' || (status === 'done' && SELF_SHOWING.includes(tool))) return undefined;
+  if (status !== 'done') return `✗ ${oneLine(`${label}: ${output ?? status}`)}`;
+  return summary ? `✓ ${oneLine(summary)} · ${commandName(door)} undo ${call}` : `✓ ${oneLine(label)}`;
+}
+
+function asideFor(door: Door, event: ChatEvent): string | undefined {
+  switch (event.type) {
+    case 'chat.notice':
+    case 'script.note':
+      return event.text;
+    case 'script.run':
+      return storyEnd(door, event);
+    case 'tool.call':
+      return callLine(door, event);
+    case 'plan.updated':
+      return event.steps.map(({ status, text }) => `${PLAN_MARKS[status]} ${oneLine(text)}`).join('\n');
+    case 'replies.suggested':
+      return event.replies.map((reply) => `→ ${oneLine(reply)}`).join('\n');
+    default:
+      return undefined;
+  }
+}
+
+function usageText({ inputTokens, outputTokens, costUsd }: Usage): string {
+  const cost = costUsd ? `, $${costUsd.toFixed(costUsd < 0.1 ? 4 : 2)}` : '';
+  return `${figure(inputTokens)} tokens in, ${figure(outputTokens)} out${cost}`;
+}
+
+/** A model's turn in the terminal: its reply goes to standard output as it comes, and the rest to standard error. */
+export function openTurnView(door: Door): { show(event: ChatEvent): void; close(chat: string, end: TurnEnd): void } {
+  let [message, isMidLine] = ['', false];
+
+  function endLine(): void {
+    if (isMidLine) process.stdout.write('\n');
+    isMidLine = false;
+  }
+
+  return {
+    show(event) {
+      if (event.type !== 'message.text' || event.message !== message) endLine();
+      if (event.type === 'message.text') {
+        process.stdout.write(harmless(event.text));
+        [message, isMidLine] = [event.message, !event.text.endsWith('\n')];
+      }
+      const aside = asideFor(door, event);
+      if (aside) door.say(aside);
+    },
+    close(chat, { status, error, steps, usage }) {
+      endLine();
+      if (status !== 'done') door.say(error ?? 'Stopped.');
+      const parts = [
+        counted(steps, 'step'),
+        usage && usageText(usage),
+        `Reply: ${commandName(door)} ask --chat ${chat} "…"`,
+      ];
+      door.say(parts.filter(Boolean).join(' · '));
+    },
+  };
+}
