@@ -20,7 +20,8 @@ export default async function () {
   const COLUMNS = ['name', 'price', 'currency', 'url'];
   const USUAL_PLACES = '[itemprop=price], .price, #price, .product-price';
   const SYMBOLS = { '€': 'EUR', '£': 'GBP', '₹': 'INR', US$: 'USD', R$: 'BRL', zł: 'PLN' };
-  const CURRENCY = /US\$|R\$|zł|\p{Sc}|\b(?:USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|kr)\b/u;
+  const CURRENCY =
+    /US\$|R\$|zł|\p{Sc}|\b(?:USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|kr)\b/u;
 
   /** An address in running text ends before the punctuation that follows it. */
   function addressesIn(text) {
@@ -113,12 +114,16 @@ export default async function () {
 
   async function readAll(addresses) {
     const urls = [...Map.groupBy(addresses, (url) => url.split('#')[0]).values()].map(([first]) => first);
-    if (urls.length > MOST_PAGES) throw new Error(`That is ${urls.length} pages, and one run reads ${MOST_PAGES} at most.`);
+    if (urls.length > MOST_PAGES)
+      throw new Error(`That is ${urls.length} pages, and one run reads ${MOST_PAGES} at most.`);
     let done = 0;
     return Promise.all(
       urls.map((url) =>
         rowFor(url)
-          .catch((error) => ({ url, reason: error.name === 'Declined' ? 'declined' : error.message.replace(`${url} `, '') }))
+          .catch((error) => ({
+            url,
+            reason: error.name === 'Declined' ? 'declined' : error.message.replace(`${url} `, ''),
+          }))
           .finally(() => progress(++done, urls.length, 'Reading pages')),
       ),
     );
@@ -128,8 +133,10 @@ export default async function () {
   const linked = (await Promise.all(addressesIn(args.index ?? '').map(linkedFrom))).flat();
   const results = await readAll([...addressesIn(args.urls ?? ''), ...linked]);
   const listed = args.file ? await listedIn(args.file) : [];
-  if (listed.length > 0) results.push(...(await readAll(listed.filter((url) => !results.some((one) => one.url === url)))));
-  if (results.length === 0) throw new Error('No address was found. Give urls, file or index, with addresses from http on.');
+  if (listed.length > 0)
+    results.push(...(await readAll(listed.filter((url) => !results.some((one) => one.url === url)))));
+  if (results.length === 0)
+    throw new Error('No address was found. Give urls, file or index, with addresses from http on.');
 
   const rows = results.filter((result) => !result.reason);
   const failed = results.filter((result) => result.reason);
@@ -141,7 +148,12 @@ export default async function () {
   const files = [`${stem}.csv`, `${stem}.xlsx`];
   for (const file_path of files) {
     for (let at = 0; at < rows.length; at += ROWS_PER_WRITE) {
-      await tools.WriteTable({ file_path, columns: COLUMNS, rows: rows.slice(at, at + ROWS_PER_WRITE), append: at > 0 });
+      await tools.WriteTable({
+        file_path,
+        columns: COLUMNS,
+        rows: rows.slice(at, at + ROWS_PER_WRITE),
+        append: at > 0,
+      });
     }
   }
   const pages = `${results.length} ${results.length === 1 ? 'page' : 'pages'}`;

@@ -27,6 +27,8 @@ export interface Store {
   /** The variables that Whelk was started with. Nothing below the doors reads `process.env`. */
   env: Environment;
   settings: SettingsFile;
+  /** The `host:port` of each sample site that this process serves just now. It may be fetched without a setting. */
+  sampleHosts: Set<string>;
   secrets: Secrets;
   chats: Chats;
   events: Events;
@@ -72,6 +74,7 @@ export function openStore(env: Environment): Store {
     ...{ home, env, database, writer, others, owner, events },
     userHome: userHomeOf(env),
     settings: openSettings(home),
+    sampleHosts: new Set(),
     secrets: openSecrets(home),
     chats: openChats(database, writer, events),
     runs: openRuns(database, writer, events, owner),

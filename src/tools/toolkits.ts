@@ -7,6 +7,7 @@ export const TOOLKITS: readonly (() => Promise<{ open: OpenToolkit }>)[] = [
   () => import('./catalogue/index.ts'),
   () => import('./output/index.ts'),
   () => import('./model/index.ts'),
+  () => import('./tables/index.ts'),
   () => import('./web/index.ts'),
   () => import('./shell/index.ts'),
   () => import('./mail/index.ts'),

@@ -35,7 +35,11 @@ function productPage({ name, price }: Product, number: number): string {
   switch (number % 4) {
     case 0: {
       const item = { '@type': 'Product', name, offers: { '@type': 'Offer', price, priceCurrency: 'EUR' } };
-      return page(name, `<script type="application/ld+json">${JSON.stringify(item)}</script>`, `${heading}<p>€${price}`);
+      return page(
+        name,
+        `<script type="application/ld+json">${JSON.stringify(item)}</script>`,
+        `${heading}<p>€${price}`,
+      );
     }
     case 1:
       return page(

@@ -96,7 +96,7 @@ export function openClient(allowHosts: () => readonly string[]): Client {
 
   async function once(url: URL, timeoutMs: number, stop: AbortSignal): Promise<Reply> {
     // A kept connection was judged under the settings of its time.
-    if (agents.allowHosts !== allowHosts()) agents = makeAgents(allowHosts());
+    if (agents.allowHosts.join() !== allowHosts().join()) agents = makeAgents(allowHosts());
     const lookup = guardedLookup(url, agents.allowHosts);
     const agent = url.protocol === 'https:' ? agents.secure : agents.plain;
     const late = new AbortController();

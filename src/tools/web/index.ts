@@ -5,7 +5,7 @@ import { webFetch } from './web-fetch.ts';
 export const open: OpenToolkit = (store) => {
   let client: Promise<Client> | undefined;
   const openClient = async (): Promise<Client> =>
-    (await import('./client.ts')).openClient(() => store.settings.current().web.allowHosts);
+    (await import('./client.ts')).openClient(() => [...store.settings.current().web.allowHosts, ...store.sampleHosts]);
   const tools = [webFetch(() => (client ??= openClient()))];
   return { list: () => tools, close: async () => (await client)?.close() };
 };
