@@ -1,0 +1,66 @@
+import { mkdtempSync, realpathSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Argument } from 'commander';
+import { Problem } from '../../protocol/problem.ts';
+import { requestFor, wordsOf } from '../../runs/saved.ts';
+import { openScripts } from '../../store/scripts.ts';
+import { rowOf } from '../../undo/subject.ts';
+import type { DefineCommand } from '../command.ts';
+import type { Door } from '../door.ts';
+import { followRun } from '../follow-run.ts';
+
+/** What a demo has set up for its script. */
+interface Sample {
+  args?: Record<string, unknown>;
+  close?(): Promise<void>;
+}
+
+interface Demo {
+  /** The shipped script that does the job. */
+  script: string;
+  /** What the sample folder holds. */
+  about: string;
+  prepare(folder: string): Promise<Sample>;
+}
+
+const DEMOS: Record<string, Demo> = {
+  photos: {
+    script: 'rename-photos',
+    about: 'sample photos',
+    async prepare(folder) {
+      await (await import('../../chat/samples/photos.ts')).makeSamplePhotos(folder);
+      return {};
+    },
+  },
+};
+
+async function runDemo(door: Door, demo: Demo, json: boolean): Promise<number> {
+  const whelk = await door.whelk();
+  const saved = openScripts(whelk.store.home).get(demo.script);
+  if (!saved) throw new Problem(`The script ${demo.script} is missing. Install Whelk again.`);
+  const folder = realpathSync.native(mkdtempSync(join(tmpdir(), 'whelk-demo-')));
+  const sample = await demo.prepare(folder);
+  try {
+    door.say(`Made ${demo.about} in ${folder}\nRunning the script ${demo.script} there, with no model.\n`);
+    const request = requestFor(saved, sample.args ?? {});
+    const chat = whelk.newChat({ folders: [folder], mode: 'edits', title: request.title });
+    // A handful of changes tells the story better than the value that the script returns.
+    const tell = ({ run }: { run: string }): string =>
+      whelk.store.ledger.list({ run }).map((entry) => `  ${rowOf(entry).summary}`).join('\n');
+    return await followRun(door, chat, { json, words: wordsOf(request.args) }, async (turn) => {
+      const end = await turn.runScript(request);
+      return end.status === 'done' ? { ...end, result: tell(end) } : end;
+    });
+  } finally {
+    await sample.close?.();
+  }
+}
+
+export const define: DefineCommand = (command, act) => {
+  command
+    .description('try a job on a sample folder, with no model')
+    .addArgument(new Argument('[job]', 'the job').choices(Object.keys(DEMOS)).default('photos'))
+    .option('--json', "print the chat's events, one a line")
+    .action((job: string, flags: { json?: boolean }) => act((door) => runDemo(door, DEMOS[job] as Demo, flags.json === true)));
+};

@@ -1,0 +1,96 @@
+import { resolve } from 'node:path';
+import type { Whelk } from '../chat/whelk.ts';
+import { checkWorkFolders } from '../chat/work-folders.ts';
+import { Problem } from '../protocol/problem.ts';
+import { counted } from '../protocol/text.ts';
+import type { UndoResult } from '../protocol/undo.ts';
+import { applyUndo } from '../undo/apply.ts';
+import { headlineOf } from '../undo/outcome-text.ts';
+import type { Direction } from '../undo/reverter.ts';
+import { latestSubject, type UndoRequest } from '../undo/subject.ts';
+import { linesOf } from './answer-lines.ts';
+import type { DefineCommand } from './command.ts';
+import { type Door, EXIT } from './door.ts';
+import { commandName } from './follow-run.ts';
+import { repeated } from './options.ts';
+import { oneLine } from './terminal-text.ts';
+import { exceptionLines, planText } from './undo-text.ts';
+
+interface Flags {
+  yes?: boolean;
+  force?: boolean;
+  workspace?: string[];
+  json?: boolean;
+}
+
+function latestHere(door: Door, { store }: Whelk, flags: Flags, direction: Direction): string {
+  const [folder = ''] = checkWorkFolders(store, [resolve(door.cwd, flags.workspace?.[0] ?? '.')]);
+  const subject = latestSubject(store, folder, direction);
+  if (subject) return subject;
+  throw new Problem(`No run in ${folder} has anything to ${direction}. Give a run's id: "${commandName(door)} runs" lists them.`);
+}
+
+async function answerFromInput(door: Door, question: string): Promise<boolean> {
+  door.say(`${question} (y/n)`);
+  const stopped = new Promise<undefined>((done) => door.signal.addEventListener('abort', () => done(undefined)));
+  const line = door.signal.aborted ? undefined : await Promise.race([linesOf(process.stdin).next(), stopped]);
+  process.stdin.destroy();
+  if (line?.done) throw new Problem('Nobody can answer here, so nothing was changed. To go ahead, --yes is needed.');
+  return /^y(es)?$/i.test(line?.value.trim() ?? '');
+}
+
+async function confirmed(door: Door, { store, registry }: Whelk, request: UndoRequest, force: boolean): Promise<boolean> {
+  const { planUndo } = await import('../undo/plan.ts');
+  const plan = await planUndo(store, registry.reverter, request);
+  const count = plan.rows.length + plan.conflicts.length;
+  if (count === 0) return true;
+  door.say(planText(plan, force));
+  const what = force || plan.rows.length > 0 ? counted(force ? count : plan.rows.length, 'change') : 'whatever can be';
+  const message = `${request.direction === 'undo' ? 'Undo' : 'Redo'} ${what}?`;
+  if (!door.interactive) return answerFromInput(door, message);
+  const { confirm } = await import('@clack/prompts');
+  return (await confirm({ message, initialValue: !force, output: process.stderr, signal: door.signal })) === true;
+}
+
+function report(door: Door, result: UndoResult): void {
+  const { direction, subject, conflicts, changes, stopped } = result;
+  const command = (name: string): string => `${commandName(door)} ${name} ${subject}`;
+  door.print([oneLine(headlineOf(result)), ...exceptionLines(result, 'In conflict, and left alone:')].join('\n'));
+  if (stopped) door.say(`Stopped before the end. To finish: ${command(direction)}`);
+  else if (conflicts.some(({ forceable }) => forceable)) {
+    door.say(`To insist, keeping whatever is replaced: ${command(direction)} --force`);
+  } else if (changes > 0) door.say(`To take that back: ${command(direction === 'undo' ? 'redo' : 'undo')}`);
+}
+
+function statusOf({ stopped, conflicts, changes, cannot, expired }: UndoResult): number {
+  if (stopped) return EXIT.stopped;
+  return conflicts.length > 0 || (changes === 0 && cannot.length + expired > 0) ? EXIT.failed : EXIT.done;
+}
+
+/** `whelk undo` and `whelk redo` differ only in their direction. */
+export const undoCommand =
+  (direction: Direction, description: string): DefineCommand =>
+  (command, act) => {
+    command
+      .description(description)
+      .argument('[id]', `a run, call or turn (default: the latest run in the work folder with something to ${direction})`)
+      .option('-y, --yes', 'do not ask first')
+      .option('--force', 'also replace what has changed since, and keep it')
+      .option('--workspace <folder>', 'the work folder (default: the current folder)', repeated)
+      .option('--json', 'print the result as one line of JSON')
+      .action((id: string | undefined, flags: Flags) =>
+        act(async (door) => {
+          const whelk = await door.whelk();
+          const request = { subject: id?.trim() ?? latestHere(door, whelk, flags, direction), direction };
+          const force = flags.force === true;
+          if (!flags.yes && !(await confirmed(door, whelk, request, force))) {
+            door.say('Nothing was changed.');
+            return door.signal.aborted ? EXIT.stopped : EXIT.failed;
+          }
+          const result = await applyUndo(whelk.store, whelk.registry.reverter, { ...request, force, signal: door.signal });
+          if (flags.json) door.printJson(result);
+          else report(door, result);
+          return statusOf(result);
+        }),
+      );
+  };
