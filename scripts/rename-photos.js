@@ -55,7 +55,9 @@ export default async function () {
     moves.push({ path, to });
   }
 
-  const renamed = (await each(moves, 'Renaming', ({ path, to }) => tools.Move({ from: path, to }))).filter(Boolean).length;
+  const renamed = (await each(moves, 'Renaming', ({ path, to }) => tools.Move({ from: path, to }))).filter(
+    Boolean,
+  ).length;
   const alreadyNamed = files.length - renamed - skipped.size;
   const left = files.filter(({ path }) => skipped.has(path)).map(({ path }) => ({ path, reason: skipped.get(path) }));
 

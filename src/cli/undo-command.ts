@@ -27,7 +27,9 @@ function latestHere(door: Door, { store }: Whelk, flags: Flags, direction: Direc
   const [folder = ''] = checkWorkFolders(store, [resolve(door.cwd, flags.workspace?.[0] ?? '.')]);
   const subject = latestSubject(store, folder, direction);
   if (subject) return subject;
-  throw new Problem(`No run in ${folder} has anything to ${direction}. Give a run's id: "${commandName(door)} runs" lists them.`);
+  throw new Problem(
+    `No run in ${folder} has anything to ${direction}. Give a run's id: "${commandName(door)} runs" lists them.`,
+  );
 }
 
 async function answerFromInput(door: Door, question: string): Promise<boolean> {
@@ -39,7 +41,12 @@ async function answerFromInput(door: Door, question: string): Promise<boolean> {
   return /^y(es)?$/i.test(line?.value.trim() ?? '');
 }
 
-async function confirmed(door: Door, { store, registry }: Whelk, request: UndoRequest, force: boolean): Promise<boolean> {
+async function confirmed(
+  door: Door,
+  { store, registry }: Whelk,
+  request: UndoRequest,
+  force: boolean,
+): Promise<boolean> {
   const { planUndo } = await import('../undo/plan.ts');
   const plan = await planUndo(store, registry.reverter, request);
   const count = plan.rows.length + plan.conflicts.length;
@@ -73,7 +80,10 @@ export const undoCommand =
   (command, act) => {
     command
       .description(description)
-      .argument('[id]', `a run, call or turn (default: the latest run in the work folder with something to ${direction})`)
+      .argument(
+        '[id]',
+        `a run, call or turn (default: the latest run in the work folder with something to ${direction})`,
+      )
       .option('-y, --yes', 'do not ask first')
       .option('--force', 'also replace what has changed since, and keep it')
       .option('--workspace <folder>', 'the work folder (default: the current folder)', repeated)
@@ -87,7 +97,11 @@ export const undoCommand =
             door.say('Nothing was changed.');
             return door.signal.aborted ? EXIT.stopped : EXIT.failed;
           }
-          const result = await applyUndo(whelk.store, whelk.registry.reverter, { ...request, force, signal: door.signal });
+          const result = await applyUndo(whelk.store, whelk.registry.reverter, {
+            ...request,
+            force,
+            signal: door.signal,
+          });
           if (flags.json) door.printJson(result);
           else report(door, result);
           return statusOf(result);

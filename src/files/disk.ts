@@ -13,16 +13,17 @@ export interface Disk {
   files(changes?: ChangeLog): Files;
 }
 
-/** For one turn. `folders` are absolute, with their links resolved. What Undo needs is kept under the chat's name. */
+/** For one turn. `folders` are absolute, with their links resolved. Changes need a `chat`, under whose name Undo's copies are kept. */
 export function openDisk(
   store: Pick<Store, 'home' | 'userHome' | 'env'>,
   folders: readonly string[],
-  chat = 'unnamed',
+  chat?: string,
 ): Disk {
   const ground = { folders, userHome: store.userHome, guarded: protectedPlaces(store) };
   let mask: number | undefined;
-  const recording = { home: store.home, chat, umask: () => (mask ??= process.umask()) };
-  const filesWith = (log?: ChangeLog): Files => checkedFiles(ground, { ...DISK_READS, ...diskChanges(recording, log) });
+  const recording = { home: store.home, chat: chat ?? '', umask: () => (mask ??= process.umask()) };
+  const filesWith = (log?: ChangeLog): Files =>
+    checkedFiles(ground, { ...DISK_READS, ...diskChanges(recording, chat ? log : undefined) });
   const readOnly = filesWith();
   return { ground, files: (changes) => (changes ? filesWith(changes) : readOnly) };
 }

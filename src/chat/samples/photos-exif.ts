@@ -12,7 +12,8 @@ function entry(tag: number, type: number, count: number, value: number): Buffer 
   return bytes;
 }
 
-const directory = (entries: Buffer[]): Buffer => Buffer.concat([Buffer.of(0, entries.length), ...entries, Buffer.alloc(4)]);
+const directory = (entries: Buffer[]): Buffer =>
+  Buffer.concat([Buffer.of(0, entries.length), ...entries, Buffer.alloc(4)]);
 const directoryBytes = (entries: number): number => 2 + entries * ENTRY_BYTES + 4;
 
 /** An EXIF block as a camera writes it, for a time such as `2008-05-30T15:56:01`. */

@@ -7,6 +7,7 @@ import { requestFor, wordsOf } from '../../runs/saved.ts';
 import { openScripts } from '../../store/scripts.ts';
 import { rowOf } from '../../undo/subject.ts';
 import type { DefineCommand } from '../command.ts';
+import { commandInFull } from '../command-in-full.ts';
 import type { Door } from '../door.ts';
 import { followRun } from '../follow-run.ts';
 
@@ -47,11 +48,19 @@ async function runDemo(door: Door, demo: Demo, json: boolean): Promise<number> {
     const chat = whelk.newChat({ folders: [folder], mode: 'edits', title: request.title });
     // A handful of changes tells the story better than the value that the script returns.
     const tell = ({ run }: { run: string }): string =>
-      whelk.store.ledger.list({ run }).map((entry) => `  ${rowOf(entry).summary}`).join('\n');
-    return await followRun(door, chat, { json, words: wordsOf(request.args) }, async (turn) => {
+      whelk.store.ledger
+        .list({ run })
+        .map((entry) => `  ${rowOf(entry).summary}`)
+        .join('\n');
+    let changed: string | undefined;
+    const status = await followRun(door, chat, { json, words: wordsOf(request.args) }, async (turn) => {
       const end = await turn.runScript(request);
+      if (end.changes > 0) changed = end.run;
       return end.status === 'done' ? { ...end, result: tell(end) } : end;
     });
+    const longhand = changed && !json ? commandInFull(door) : undefined;
+    if (longhand) door.say(`  Typed from where you are, that is: ${longhand} undo ${changed}`);
+    return status;
   } finally {
     await sample.close?.();
   }
@@ -62,5 +71,7 @@ export const define: DefineCommand = (command, act) => {
     .description('try a job on a sample folder, with no model')
     .addArgument(new Argument('[job]', 'the job').choices(Object.keys(DEMOS)).default('photos'))
     .option('--json', "print the chat's events, one a line")
-    .action((job: string, flags: { json?: boolean }) => act((door) => runDemo(door, DEMOS[job] as Demo, flags.json === true)));
+    .action((job: string, flags: { json?: boolean }) =>
+      act((door) => runDemo(door, DEMOS[job] as Demo, flags.json === true)),
+    );
 };
