@@ -17,8 +17,12 @@ export interface Turn {
   signal: AbortSignal;
   /** What a model may call directly: `run_script` first, whose description declares the tools for scripts. */
   tools(): Promise<OfferedTool[]>;
-  /** A model's call, `run_script` included. `outcomeText` gives what the model reads. Never rejects. */
-  callTool(name: string, input: unknown, options?: { signal?: AbortSignal }): Promise<Outcome>;
+  /** A model's call, `run_script` included. `outcomeText` gives what the model reads. Never rejects. `onRun` hears the id of the run that it starts or resumes. */
+  callTool(
+    name: string,
+    input: unknown,
+    options?: { signal?: AbortSignal; onRun?(run: string): void },
+  ): Promise<Outcome>;
   /** The person's own script. Throws a `UsageProblem` if it cannot start. */
   runScript(request: ScriptRequest): Promise<RunEnd>;
   /** Carries on a run of this chat. Throws a `Problem` if it cannot be resumed. */

@@ -147,7 +147,7 @@ export function beginTurn(parts: Parts, row: ChatRow, start: { words: readonly s
     callTool: (tool, input, own) =>
       track(async () => {
         const cancel = own?.signal ? AbortSignal.any([signal, own.signal]) : signal;
-        if (tool === RUN_SCRIPT.name) return runScriptTool(host, input, cancel);
+        if (tool === RUN_SCRIPT.name) return runScriptTool({ ...host, onRun: own?.onRun }, input, cancel);
         return (await callTool(route, { call: newId('d'), tool, input, signal: cancel, halt: cancel })).outcome;
       }),
     runScript: (request) => track(() => startRun(host, request, signal)),

@@ -13,6 +13,7 @@ const CHECKS: Record<string, () => Promise<{ check: Check }>> = {
   Secrets: () => import('./check-secrets.ts'),
   Models: () => import('./check-models.ts'),
   Skills: () => import('./check-skills.ts'),
+  'MCP servers': () => import('./check-mcp.ts'),
 };
 
 export async function checkHealth(whelk: Whelk): Promise<Finding[]> {

@@ -25,4 +25,6 @@ export interface RunHost {
   /** The tools that a script can call. */
   toolNames(): Promise<string[]>;
   findReverter: FindReverter;
+  /** Hears a run's id before it makes a call. */
+  onRun?(run: string): void;
 }

@@ -30,6 +30,7 @@ async function carryOut(
   prepare?: () => Promise<Partial<Course>>,
 ): Promise<RunEnd> {
   const { store } = host;
+  host.onRun?.(start.run);
   const stop = new AbortController();
   const unwatch = store.live.watch(() => store.runs.isStopRequested(start.run) && stop.abort());
   const course: Course = { ...start, signal: AbortSignal.any([signal, stop.signal]) };

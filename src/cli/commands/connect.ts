@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { UsageProblem } from '../../protocol/problem.ts';
 import type { DefineCommand } from '../command.ts';
 import { define as mail } from '../connect/mail.ts';
+import { define as mcp } from '../connect/mcp.ts';
 import { define as model } from '../connect/model.ts';
 
 /** What can be connected. Each file in `connect/` exports `define`, as a command does. */
@@ -9,6 +10,7 @@ const KINDS: Record<string, DefineCommand> = {
   // Each line is `name: define,` from `../connect/<name>.ts`.
   model,
   mail,
+  mcp,
 };
 
 async function pick(command: Command): Promise<Command | undefined> {

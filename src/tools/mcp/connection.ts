@@ -6,7 +6,7 @@ import { type Definition, listDefinitions } from './definitions.ts';
 import { explain } from './explain.ts';
 import { Failure } from './failure.ts';
 import type { Arguments } from './input.ts';
-import { grantsOf, noteLackingScope } from './oauth.ts';
+import { grantsOf, noteWanted } from './oauth.ts';
 
 const GOODBYE_MS = 500;
 /** Whelk keeps the time itself, since the clock must stop while a question waits. */
@@ -48,7 +48,7 @@ export async function openConnection(link: Link, signal: AbortSignal): Promise<C
         throw Failure.of(`it was silent for ${server.timeoutSeconds} s (its "timeoutSeconds")`, { mayHaveRun: true });
       }
       const failure = explained(error);
-      if (failure.signIn?.scope) await noteLackingScope(grantsOf(store, name, server), failure.signIn.scope);
+      if (failure.signIn) await noteWanted(grantsOf(store, name, server), failure.signIn);
       throw failure;
     } finally {
       clearTimeout(timer);

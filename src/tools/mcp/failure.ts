@@ -2,7 +2,7 @@ import { Problem } from '../../protocol/problem.ts';
 
 /** What a server asked for when it turned a request away. */
 export interface Challenge {
-  resourceMetadataUrl?: URL;
+  metadataUrl?: string;
   scope?: string;
 }
 

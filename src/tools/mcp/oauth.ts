@@ -14,8 +14,8 @@ import { type Filled, secretName } from './values.ts';
 
 const REQUEST_MS = 30_000;
 
-export const needsSignIn = (challenge: Challenge): Failure =>
-  Failure.of('it needs you to sign in', { signIn: challenge });
+export const needsSignIn = ({ resourceMetadataUrl, scope }: { resourceMetadataUrl?: URL; scope?: string }): Failure =>
+  Failure.of('it needs you to sign in', { signIn: { metadataUrl: resourceMetadataUrl?.href, scope } });
 
 /** All that a sign-in leaves behind. It is sealed, and holds only for the address that it was made for. */
 export interface Grant {
@@ -24,8 +24,8 @@ export interface Grant {
   client?: StoredOAuthClientInformation;
   tokens?: StoredOAuthTokens;
   discovery?: OAuthDiscoveryState;
-  /** What a call was refused for lack of. The next sign-in asks for it. */
-  lacking?: string;
+  /** What the server asked for when it last turned a call away. The next sign-in meets it. */
+  wanted?: Challenge;
 }
 
 export interface Grants {
@@ -85,22 +85,22 @@ export async function bearer(grants: Grants, server: Filled): Promise<AuthProvid
   let grant = await grants.load();
   let renewing: Promise<void> | undefined;
 
-  async function renew(challenge: Challenge): Promise<void> {
+  async function renew(refusal: Response): Promise<void> {
     const refused = grant.tokens?.access_token;
     grant = await grants.load();
     // Another Whelk process may have renewed it, and a refresh token often works only once.
     if (grant.tokens && grant.tokens.access_token !== refused) return;
-    if (!grant.tokens?.refresh_token) throw needsSignIn(challenge);
+    if (!grant.tokens?.refresh_token) throw needsSignIn(extractWWWAuthenticateParams(refusal));
     const provider = providerFor(grant, server, () => {});
     const result = await auth(provider, { serverUrl: server.url ?? '', fetchFn: boundedFetch }).catch(() => undefined);
-    if (result !== 'AUTHORIZED') throw needsSignIn(challenge);
+    if (result !== 'AUTHORIZED') throw needsSignIn(extractWWWAuthenticateParams(refusal));
     await grants.save(grant);
   }
 
   return {
     token: async () => grant.tokens?.access_token,
     onUnauthorized({ response }) {
-      renewing ??= renew(extractWWWAuthenticateParams(response)).finally(() => {
+      renewing ??= renew(response).finally(() => {
         renewing = undefined;
       });
       return renewing;
@@ -108,7 +108,10 @@ export async function bearer(grants: Grants, server: Filled): Promise<AuthProvid
   };
 }
 
-export async function noteLackingScope(grants: Grants, scope: string | undefined): Promise<void> {
+export async function noteWanted(grants: Grants, challenge: Challenge): Promise<void> {
   const grant = await grants.load();
-  await grants.save({ ...grant, lacking: computeScopeUnion(grant.lacking, scope) });
+  await grants.save({
+    ...grant,
+    wanted: { ...challenge, scope: computeScopeUnion(grant.wanted?.scope, challenge.scope) },
+  });
 }

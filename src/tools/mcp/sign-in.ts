@@ -49,8 +49,8 @@ async function authorize(
   const options = {
     serverUrl: server.url ?? '',
     fetchFn: boundedFetch,
-    resourceMetadataUrl: challenge.resourceMetadataUrl,
-    scope: computeScopeUnion(server.oauth?.scope, grant.tokens?.scope, challenge.scope, grant.lacking),
+    resourceMetadataUrl: URL.parse(challenge.metadataUrl ?? '') ?? undefined,
+    scope: computeScopeUnion(server.oauth?.scope, grant.tokens?.scope, challenge.scope, grant.wanted?.scope),
   };
   await auth(provider, { ...options, forceReauthorization: true });
   if (!page || !(page.protocol === 'https:' || (page.protocol === 'http:' && LOOPBACK.has(page.hostname)))) {
@@ -74,7 +74,7 @@ export async function signIn(grants: Grants, server: Filled, challenge: Challeng
     // A client that Whelk registered is tied to the port that it had then.
     const grant = { ...before, redirectUrl, client: server.oauth?.clientId ? before.client : undefined };
     await authorize(grant, server, challenge, listener, browser);
-    await grants.save({ ...grant, lacking: undefined });
+    await grants.save({ ...grant, wanted: undefined });
   } catch (error) {
     throw new Problem(`The sign-in failed: ${server.hide(plainLine(messageOf(error), 300))}.`);
   } finally {

@@ -5,7 +5,10 @@ import type { Store } from '../../store/store.ts';
 /** `${NAME}`, `${NAME:-default}`, `${env:NAME}` or `${sealed:NAME}`. */
 export const REFERENCE = /\$\{(?:sealed:([^}]+)|(?:env:)?([A-Za-z_]\w*)(?::-([^}]*))?)\}/g;
 
+export const SECRET_NAME = /key|token|secret|pass|auth|credential|cookie|header|_pat$/i;
+
 const LEAST_SECRET_CHARS = 8;
+const SCHEME = /^(?:Bearer|Basic) /;
 
 /** A server can name only its own sealed values. */
 export const secretName = (server: string, key: string): string => `mcp/${encodeURIComponent(server)}/${key}`;
@@ -29,7 +32,7 @@ export async function fillIn(store: Store, name: string, server: McpServer): Pro
         );
       }
       values.set(reference, value);
-      secrets.add(value);
+      secrets.add(value.replace(SCHEME, ''));
     }
     return text.replace(REFERENCE, (reference) => values.get(reference) ?? '');
   }
@@ -39,7 +42,7 @@ export async function fillIn(store: Store, name: string, server: McpServer): Pro
 
   const [env, headers] = [await each(server.env), await each(server.headers)];
   for (const [key, value] of Object.entries({ ...env, ...headers })) {
-    if (/key|token|secret|pass|auth/i.test(key)) secrets.add(value.replace(/^(?:Bearer|Basic) /, ''));
+    if (SECRET_NAME.test(key)) secrets.add(value.replace(SCHEME, ''));
   }
   return {
     ...{ ...server, env, headers },

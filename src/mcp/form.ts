@@ -1,0 +1,61 @@
+import type { ElicitRequestFormParams, ElicitResult } from '@modelcontextprotocol/server';
+import type { Answer, Question, Reply } from '../protocol/question.ts';
+
+type Form = ElicitRequestFormParams['requestedSchema'];
+
+const ANSWER_WORDS: Record<Answer, string> = {
+  allow: 'Allow',
+  run: 'Allow for this run',
+  always: 'Always allow',
+  preview: 'Preview the rest',
+  deny: 'Deny',
+};
+
+/** Never empty, since some clients accept a form with no fields without showing it. */
+const hasOwnForm = ({ form }: Question): boolean => Object.keys(form?.properties ?? {}).length > 0;
+
+export function formOf(question: Question): Form {
+  if (hasOwnForm(question)) return question.form as Form;
+  const { answers, rows, options } = question;
+  const enumNames = answers.map((answer) => ANSWER_WORDS[answer]);
+  return {
+    type: 'object',
+    properties: {
+      answer: { type: 'string', title: 'Answer', enum: answers, enumNames, default: 'allow' },
+      ...(rows && { skip: { type: 'string', title: 'Steps to leave out', description: 'Such as: 3, 7-9' } }),
+      ...(options && { text: { type: 'string', title: 'Choice', enum: options } }),
+    },
+  };
+}
+
+/** Undefined if the text is not a list of the plan's steps. */
+function stepsIn(text: string, steps: readonly number[]): number[] | undefined {
+  const skip: number[] = [];
+  for (const part of text
+    .replace(/\s*[-–]\s*/g, '-')
+    .split(/[\s,;]+/)
+    .filter(Boolean)) {
+    const [, from, to = from] = /^(\d+)(?:-(\d+))?$/.exec(part) ?? [];
+    const named = steps.filter((step) => step >= Number(from) && step <= Number(to));
+    if (named.length === 0) return undefined;
+    skip.push(...named);
+  }
+  return skip;
+}
+
+/** What the person did with the form. Anything that is not a clear yes is a no. */
+export function replyOf(
+  question: Question,
+  { action, content = {} }: Pick<ElicitResult, 'action'> & { content?: Record<string, unknown> },
+): Reply {
+  if (action !== 'accept') return { answer: 'deny' };
+  if (hasOwnForm(question)) return { answer: 'allow', values: content };
+  const answer = question.answers.find((offered) => offered === (content.answer ?? 'allow'));
+  if (!answer) return { answer: 'deny', reason: 'The answer was not one of those on offer.' };
+  if (!question.rows) return typeof content.text === 'string' ? { answer, text: content.text } : { answer };
+  const skip = stepsIn(
+    String(content.skip ?? ''),
+    question.rows.map((row) => row.step),
+  );
+  return skip ? { answer, skip } : { answer: 'deny', reason: 'The steps to leave out were not steps of the plan.' };
+}

@@ -1,0 +1,25 @@
+import type { Tool } from '@modelcontextprotocol/server';
+import { offer } from '../chat/offered.ts';
+import type { Whelk } from '../chat/whelk.ts';
+import { describeAlone, RUN_SCRIPT, runScriptSchema } from '../runs/describe.ts';
+import { FIND_TOOLS } from '../tools/catalogue/find-tools.ts';
+import { turnedOn } from '../tools/catalogue/usable.ts';
+
+/** Leaves room for the rest of the list within 1,500 tokens. */
+const DESCRIPTION_TOKENS = 1250;
+
+/** All that a client sees. Every other tool is reached through a script. */
+export async function listedTools({ registry, store }: Whelk): Promise<Tool[]> {
+  store.settings.refresh();
+  const tools = turnedOn(await registry.list(), store);
+  const runScript = {
+    name: RUN_SCRIPT,
+    description: describeAlone(tools, DESCRIPTION_TOKENS),
+    inputSchema: runScriptSchema(),
+    _meta: { 'anthropic/alwaysLoad': true },
+  };
+  const findTools = tools
+    .filter((tool) => tool.name === FIND_TOOLS)
+    .map((tool) => ({ ...offer(tool), annotations: { readOnlyHint: true } }));
+  return [runScript, ...findTools] as Tool[];
+}

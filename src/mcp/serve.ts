@@ -1,0 +1,83 @@
+import { type Readable, Writable } from 'node:stream';
+import {
+  CLIENT_CAPABILITIES_META_KEY,
+  CLIENT_INFO_META_KEY,
+  type ClientCapabilities,
+  type Implementation,
+  Server,
+  type ServerContext,
+} from '@modelcontextprotocol/server';
+import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio';
+import type { Whelk } from '../chat/whelk.ts';
+import type { Mode } from '../protocol/effect.ts';
+import type { Question } from '../protocol/question.ts';
+import { RUN_SCRIPT } from '../runs/describe.ts';
+import { packageVersion } from '../store/version.ts';
+import { FIND_TOOLS } from '../tools/catalogue/find-tools.ts';
+import { plainLine } from '../tools/catalogue/untrusted.ts';
+import { escapeLineBreaks } from '../tools/mcp/json.ts';
+import { type Attendant, failed, openAttendant } from './attend.ts';
+import { type Jobs, openJobs } from './jobs.ts';
+import { listedTools } from './listed.ts';
+
+export interface McpOptions {
+  folders: readonly string[];
+  mode?: Mode;
+  questionText(question: Question): string;
+  input: Readable;
+  output: Writable;
+  signal: AbortSignal;
+}
+
+/** The older protocol says who the client is once, and the newer with each request. */
+function clientOf(server: Server, { mcpReq }: ServerContext): { name: string; showsForms: boolean } {
+  const envelope: Record<string, unknown> = mcpReq.envelope ?? {};
+  const info = (envelope[CLIENT_INFO_META_KEY] as Implementation | undefined) ?? server.getClientVersion();
+  const can =
+    (envelope[CLIENT_CAPABILITIES_META_KEY] as ClientCapabilities | undefined) ?? server.getClientCapabilities();
+  return {
+    name: plainLine(info?.title ?? info?.name, 60) || 'an MCP client',
+    showsForms: can?.elicitation !== undefined && (can.elicitation.form !== undefined || !can.elicitation.url),
+  };
+}
+
+function newServer(whelk: Whelk, jobs: Jobs, attendant: Attendant, era: 'legacy' | 'modern'): Server {
+  const server = new Server({ name: 'whelk', version: packageVersion() }, { capabilities: { tools: {} } });
+  server.setRequestHandler('tools/list', async () => ({ tools: await listedTools(whelk) }));
+  server.setRequestHandler('tools/call', ({ params }, context) => {
+    const state = context.mcpReq.requestState();
+    if (state !== undefined) return attendant.carryOn(state, context);
+    if (params.name !== RUN_SCRIPT && params.name !== FIND_TOOLS) {
+      return failed(`Whelk offers ${RUN_SCRIPT} and ${FIND_TOOLS}. Call any other tool from a script.`);
+    }
+    const { name, showsForms } = clientOf(server, context);
+    const asking = era === 'modern' ? 'result' : 'request';
+    return attendant.attend(jobs.start(params.name, params.arguments, name), context, showsForms ? asking : 'cannot');
+  });
+  return server;
+}
+
+/** Serves one client until it leaves. Whatever is still running then is stopped. */
+export async function serveMcp(whelk: Whelk, options: McpOptions): Promise<void> {
+  const { folders, mode, input, output, signal } = options;
+  const jobs = openJobs(whelk, { folders, mode });
+  const attendant = openAttendant(whelk.store, options.questionText);
+  const lines = new Writable({
+    decodeStrings: false,
+    write: (text: string, _encoding, done) => void output.write(escapeLineBreaks(text), done),
+  });
+  const { promise: left, resolve: leave } = Promise.withResolvers<void>();
+  const transport = new StdioServerTransport(input, lines);
+  const served = serveStdio(({ era }) => newServer(whelk, jobs, attendant, era), { transport });
+  const { onclose } = transport;
+  transport.onclose = () => {
+    onclose?.();
+    leave();
+  };
+  signal.addEventListener('abort', () => leave());
+  whelk.keepWarm();
+  if (!signal.aborted) await left;
+  await jobs.close();
+  await served.close();
+  input.destroy();
+}
