@@ -55,6 +55,7 @@ function typecheck(node, args) {
 }
 
 async function bench(node, args) {
+  await installIfStale(node, join(ROOT, 'bench'));
   await buildIfStale(node);
   return run(node, ['bench/index.ts', ...args]);
 }

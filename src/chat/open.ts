@@ -5,17 +5,23 @@ import type { ChatRow } from '../store/chats.ts';
 import { expiryTime, isExpiryDue } from '../store/erase.ts';
 import { type Environment, openStore } from '../store/store.ts';
 import { openRegistry } from '../tools/registry.ts';
+import type { Toolkits } from '../tools/toolkits.ts';
 import type { Chat, Turn } from './chat.ts';
 import { recover } from './recover.ts';
 import { beginTurn } from './turn.ts';
 import type { Whelk } from './whelk.ts';
 import { checkWorkFolders } from './work-folders.ts';
 
-/** `sandbox` is one that the caller has started ahead. */
-export async function openWhelk(env: Environment, started?: Sandbox): Promise<Whelk> {
+export interface WhelkParts {
+  /** One that the caller has started ahead. */
+  sandbox?: Sandbox;
+  toolkits?: Toolkits;
+}
+
+export async function openWhelk(env: Environment, parts: WhelkParts = {}): Promise<Whelk> {
   const store = openStore(env);
-  const registry = openRegistry(store);
-  const processes = started ?? createSandbox(store);
+  const registry = openRegistry(store, parts.toolkits);
+  const processes = parts.sandbox ?? createSandbox(store);
   const turns = new Set<Turn>();
   let warm = false;
   const sandbox: Sandbox = {

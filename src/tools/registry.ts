@@ -3,7 +3,7 @@ import type { Store } from '../store/store.ts';
 import type { Reverter } from '../undo/reverter.ts';
 import type { Tool } from './tool.ts';
 import type { Toolkit } from './toolkit.ts';
-import { TOOLKITS } from './toolkits.ts';
+import { TOOLKITS, type Toolkits } from './toolkits.ts';
 
 /** The one list of tools, for every engine and every script. Areas load in order, and only as far as a name needs. */
 export interface Registry {
@@ -19,13 +19,13 @@ export interface Registry {
   close(): Promise<void>;
 }
 
-export function openRegistry(store: Store): Registry {
+export function openRegistry(store: Store, areas: Toolkits = TOOLKITS): Registry {
   const opened = new Map<number, Promise<Toolkit>>();
   let found = new Map<string, Tool>();
   let foundUnder: Settings | undefined;
 
   function* toolkits(): Generator<Promise<Toolkit>> {
-    for (const [index, load] of TOOLKITS.entries()) {
+    for (const [index, load] of areas.entries()) {
       yield opened.getOrInsertComputed(index, async () => (await load()).open(store, list));
     }
   }

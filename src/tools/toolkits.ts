@@ -1,8 +1,9 @@
 import type { OpenToolkit } from './toolkit.ts';
 
+export type Toolkits = readonly (() => Promise<{ open: OpenToolkit }>)[];
+
 /** Cheap areas come first, since a name is looked for in this order. */
-export const TOOLKITS: readonly (() => Promise<{ open: OpenToolkit }>)[] = [
-  // Each line is `() => import('./<area>/index.ts'),`
+export const TOOLKITS: Toolkits = [
   () => import('./files/index.ts'),
   () => import('./catalogue/index.ts'),
   () => import('./output/index.ts'),
