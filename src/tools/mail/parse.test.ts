@@ -1,0 +1,18 @@
+import { expect, test } from 'vitest';
+import { makeMail } from '../../../test/support/mailbox.ts';
+import { parseMail } from './parse.ts';
+
+test('an HTML-only mail reads as its words, cells and links', async () => {
+  const html = `<title>T</title><style>p{}</style><p>Dear\n  <b>An</b>n,<br>5&nbsp;&lt; 6</p>
+    <table><tr><td>Total</td> <td>&euro;4</td></tr></table><a href="https://example.org/pay">Pay</a>`;
+  const { text } = await parseMail(makeMail({ subject: 'x', html }));
+  expect(text).toBe('Dear Ann,\n5 < 6\nTotal\t€4\nPay (https://example.org/pay)');
+});
+
+test("an attachment's name is one plain file name", async () => {
+  const names = ['../../.bashrc', 'a\\b\n.pdf', '..', 'Rechnung März.pdf'].map(async (name) => {
+    const attachment = { name, mime: 'application/pdf', bytes: new Uint8Array([1]) };
+    return (await parseMail(makeMail({ subject: 'x', attachment }))).attachments[0].name;
+  });
+  expect(await Promise.all(names)).toEqual(['_.._.bashrc', 'a_b .pdf', 'attachment-0', 'Rechnung März.pdf']);
+});
