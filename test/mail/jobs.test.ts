@@ -1,11 +1,11 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { freePort, MAIL_PASSWORD, needsDovecot, startDovecot } from './support/dovecot.ts';
-import { makeMailbox, makePdf } from './support/mailbox.ts';
-import { makePlace } from './support/place.ts';
-import { startRelay } from './support/relay.ts';
-import { startSmtp } from './support/smtp.ts';
+import { freePort, MAIL_PASSWORD, needsDovecot, startDovecot } from '../support/dovecot.ts';
+import { makeMailbox, makePdf } from '../support/mailbox.ts';
+import { makePlace } from '../support/place.ts';
+import { startRelay } from '../support/relay.ts';
+import { startSmtp } from '../support/smtp.ts';
 
 async function started(starting) {
   const server = await starting;
