@@ -5,6 +5,7 @@ import { Argument } from 'commander';
 import { Problem } from '../../protocol/problem.ts';
 import { requestFor, wordsOf } from '../../runs/saved.ts';
 import { openScripts } from '../../store/scripts.ts';
+import type { Store } from '../../store/store.ts';
 import { rowOf } from '../../undo/subject.ts';
 import type { DefineCommand } from '../command.ts';
 import { commandInFull } from '../command-in-full.ts';
@@ -20,18 +21,27 @@ interface Sample {
 interface Demo {
   /** The shipped script that does the job. */
   script: string;
-  /** What the sample folder holds. */
+  /** What was made, up to the folder's name. */
   about: string;
-  prepare(folder: string): Promise<Sample>;
+  prepare(folder: string, store: Store): Promise<Sample>;
 }
 
 const DEMOS: Record<string, Demo> = {
   photos: {
     script: 'rename-photos',
-    about: 'sample photos',
+    about: 'sample photos in',
     async prepare(folder) {
       await (await import('../../chat/samples/photos.ts')).makeSamplePhotos(folder);
       return {};
+    },
+  },
+  prices: {
+    script: 'tabulate-prices',
+    about: 'a sample shop of 40 pages on this computer, and the empty folder',
+    async prepare(_folder, store) {
+      const shop = await (await import('../../chat/samples/shop.ts')).serveShop();
+      store.sampleHosts.add(shop.host);
+      return { args: { index: shop.index, links: '/product/' }, close: shop.close };
     },
   },
 };
@@ -41,9 +51,9 @@ async function runDemo(door: Door, demo: Demo, json: boolean): Promise<number> {
   const saved = openScripts(whelk.store.home).get(demo.script);
   if (!saved) throw new Problem(`The script ${demo.script} is missing. Install Whelk again.`);
   const folder = realpathSync.native(mkdtempSync(join(tmpdir(), 'whelk-demo-')));
-  const sample = await demo.prepare(folder);
+  const sample = await demo.prepare(folder, whelk.store);
   try {
-    door.say(`Made ${demo.about} in ${folder}\nRunning the script ${demo.script} there, with no model.\n`);
+    door.say(`Made ${demo.about} ${folder}\nRunning the script ${demo.script} there, with no model.\n`);
     const request = requestFor(saved, sample.args ?? {});
     const chat = whelk.newChat({ folders: [folder], mode: 'edits', title: request.title });
     // A handful of changes tells the story better than the value that the script returns.
