@@ -1,26 +1,9 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, onTestFinished, test } from 'vitest';
-import { freePort, MAIL_PASSWORD, needsDovecot, startDovecot } from '../support/dovecot.ts';
+import { describe, expect, test } from 'vitest';
+import { MAIL_PASSWORD, needsDovecot } from '../support/dovecot.ts';
 import { makeMailbox, makePdf } from '../support/mailbox.ts';
-import { makePlace } from '../support/place.ts';
-import { startRelay } from '../support/relay.ts';
-import { startSmtp } from '../support/smtp.ts';
-
-async function started(starting) {
-  const server = await starting;
-  onTestFinished(server.stop);
-  return server;
-}
-
-async function setUp(messages, smtpOptions = {}) {
-  const dovecot = await started(startDovecot({ messages }));
-  const [relay, smtp] = [await started(startRelay(dovecot.port)), await started(startSmtp(smtpOptions))];
-  const mail = { ...dovecot.account, imap: { ...dovecot.account.imap, port: relay.port }, smtp: smtp.settings };
-  const place = makePlace({ settings: { mail }, env: dovecot.env, files: { 'note.txt': 'A note' } });
-  const state = async () => (await dovecot.list()).map(({ messageId, seen, labels }) => ({ messageId, seen, labels }));
-  return { dovecot, relay, smtp, place, state };
-}
+import { homeHolds, makeMailPlace } from './mail-place.ts';
 
 const tagged = (messages) =>
   messages.map(({ messageId, seen, labels, invoice }) => ({
@@ -28,18 +11,13 @@ const tagged = (messages) =>
     labels: [...new Set([...labels, ...(invoice ? ['invoice'] : [])])].sort(),
   }));
 
-function homeHolds(home, text) {
-  const files = readdirSync(home, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-  return files.some(({ parentPath, name }) => readFileSync(join(parentPath, name)).includes(text));
-}
-
 const TAG = ['run', 'tag-invoices', '--json'];
 
 describe(...needsDovecot('mail'), () => {
   test('one run labels exactly the invoices of 300 mails, and Undo removes only its own labels', async () => {
     const messages = makeMailbox();
     messages[0].labels.push('invoice');
-    const { place, state } = await setUp(messages);
+    const { place, state } = await makeMailPlace(messages);
     const start = await state();
     const { status, run, questions, events } = await place.whelk([...TAG, '--mode', 'auto']);
     expect([status, questions, run.changes]).toEqual([0, [], 46]);
@@ -52,12 +30,13 @@ describe(...needsDovecot('mail'), () => {
 
   test('a rehearsal asks once about 47 labels, and an unticked one does not happen', async () => {
     const messages = makeMailbox();
-    const { place, state } = await setUp(messages);
+    const { place, state, relay } = await makeMailPlace(messages);
     const start = await state();
     const running = place.start([...TAG, '--rehearse'], { answer: () => undefined });
     const plan = await running.event(({ type }) => type === 'question.asked');
     expect(plan.rows).toHaveLength(47);
     expect(await state()).toEqual(start);
+    expect(relay.count(/^\w+ (UID )?(STORE|MOVE|COPY|APPEND|EXPUNGE|CREATE) /)).toBe(0);
     const skipped = plan.rows.find(({ summary }) => summary.includes(messages[0].subject));
     running.reply(plan, { answer: 'allow', skip: [skipped.step] });
     running.child.stdin.end();
@@ -66,7 +45,7 @@ describe(...needsDovecot('mail'), () => {
   });
 
   test('every changing tool is planned, made and undone, except the send', async () => {
-    const { place, state, smtp, dovecot } = await setUp(makeMailbox(30));
+    const { place, state, smtp, dovecot } = await makeMailPlace(makeMailbox(30));
     const start = await state();
     const script = `
       const [{ id, from }] = (await tools.MailSearch({ subject: 'Documents for March' })).messages;
@@ -96,7 +75,7 @@ describe(...needsDovecot('mail'), () => {
 
   test('a wrong password and a dropped connection give clear errors, and lose nothing', async () => {
     const messages = makeMailbox(60);
-    const { place, relay, state } = await setUp(messages);
+    const { place, relay, state } = await makeMailPlace(messages);
     const start = await state();
     const wrong = await place.whelk([...TAG, '--mode', 'auto'], { env: { MAIL_PASSWORD: 'not-the-password' } });
     expect([wrong.status, wrong.run.result]).toEqual([1, expect.stringContaining('refused the password of me')]);
@@ -113,7 +92,7 @@ describe(...needsDovecot('mail'), () => {
   });
 
   test('a move that a crash cut off is settled, and can be undone', async () => {
-    const { place, relay, dovecot } = await setUp(makeMailbox(3));
+    const { place, relay, dovecot } = await makeMailPlace(makeMailbox(3));
     const script = `const { id } = (await tools.MailSearch({})).messages[0];
       await tools.MailLabel({ id, add: ['x'] });
       await tools.MailMove({ id, to: 'Trash' });`;
@@ -128,48 +107,5 @@ describe(...needsDovecot('mail'), () => {
     });
     expect((await place.whelk(['undo', '--yes'])).status).toBe(0);
     expect((await dovecot.list()).map(({ labels }) => labels)).toEqual([['work'], [], []]);
-  });
-
-  test('connect tests an account before it saves it, and tools reach each account', async () => {
-    const [first, second] = [makeMailbox(2), makeMailbox(5)].map((messages) => started(startDovecot({ messages })));
-    const smtp = await started(startSmtp({ password: MAIL_PASSWORD }));
-    const place = makePlace();
-    const connect = (address, port, stdin, ...more) =>
-      place.whelk(['connect', 'mail', '--address', address, '--user', 'me', '--imap', `127.0.0.1:${port}`, ...more], {
-        stdin,
-      });
-    const plain = ['--tls', 'none', '--smtp', `127.0.0.1:${smtp.port}`];
-    const { port } = await first;
-    const failures = await Promise.all([
-      connect('a@example.org', port, 'wrong', ...plain),
-      connect('a@example.org', await freePort(), 'x', ...plain),
-      connect('a@example.org', port, 'x', '--tls', 'starttls'),
-      connect('a@example.org', port, 'x'),
-      place.run('await tools.MailSearch({})'),
-    ]);
-    expect(failures.map(({ stderr, run }) => run?.result ?? stderr)).toEqual(
-      [
-        /IMAP.*refused the password.*SMTP.*refused/s,
-        /nothing is listening/,
-        /not offer STARTTLS/,
-        /not speak TLS/,
-        /connect mail/,
-      ].map((pattern) => expect.stringMatching(pattern)),
-    );
-    expect(existsSync(join(place.home, 'secrets.json'))).toBe(false);
-
-    expect((await connect('a@example.org', port, `${MAIL_PASSWORD}\r\n`, ...plain)).status).toBe(0);
-    expect((await connect('b@example.org', (await second).port, MAIL_PASSWORD, ...plain)).status).toBe(0);
-    const script = `const totals = [(await tools.MailSearch({})).total];
-      const { total, messages } = await tools.MailSearch({ account: 'b@example.org' });
-      await tools.MailSend({ to: ['b@example.org'], subject: 'Re', text: 'x', inReplyTo: messages[0].id });
-      return [...totals, total];`;
-    expect((await place.run(script, ['--mode', 'full'])).value).toEqual([2, 5]);
-    expect(smtp.messages).toMatchObject([{ from: 'b@example.org' }]);
-    expect(homeHolds(place.home, MAIL_PASSWORD)).toBe(false);
-    expect((await place.whelk(['connect', 'mail', '--remove', 'a@example.org'])).status).toBe(0);
-    const { stdout } = await place.whelk(['doctor']);
-    expect(stdout).toMatch(/b@example.org: 6 folders, 5 messages.*device key is in a file/s);
-    expect(stdout).not.toContain('a@example.org');
   });
 });
