@@ -36,10 +36,10 @@ interface Terminal {
 
 class Cancelled extends Error {}
 
-async function given<Value>(prompt: Promise<Value | symbol>): Promise<Value> {
+async function given<Value>(prompt: Promise<Value>): Promise<Exclude<Value, symbol>> {
   const value = await prompt;
   if (isCancel(value)) throw new Cancelled();
-  return value as Value;
+  return value as Exclude<Value, symbol>;
 }
 
 async function askKind(servers: readonly LocalServer[], forHelper: boolean, at: Terminal): Promise<ProviderDraft> {

@@ -59,6 +59,7 @@ export const extract = (from: Extracting) =>
     label: 'Asked the helper model',
     input,
     answer: z.unknown(),
+    sampled: true,
     example: { text: 'Total: 12.50', question: 'What is the total?', schema: { type: 'number' } },
     // The answer needs no mark of its own: whatever brought the text has marked the chat already.
     effect: () => ({ kind: 'none', summary: 'Ask the helper model about a text' }),
