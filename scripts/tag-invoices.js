@@ -35,7 +35,9 @@ export default async function () {
   const numbered = new RegExp(
     `(?:${INVOICE}|(?:rechnungs|factuur|faktura)(?=n))${NUMBER}|${words('inv')}[-_ #]?\\d{3}`,
   );
-  const bill = new RegExp(words('your (?:[a-z]+ ){0,3}bill|bill (?:is|for)'));
+  const bill = new RegExp(
+    words('(?:^|[:,!|-] |view |pay |is )your (?:[a-z&]+ ){0,3}bill|bill is (?:now )?(?:ready|available|due|here)'),
+  );
   const handedOver = new RegExp(
     `${words('attached|enclosed|here is|please find|anbei|anhang|ci-jointe?|voici|adjunt[ao]|allegat[ao]|anexo|bijlage')}[^.?!\\n]{0,40}${INVOICE}|` +
       `${INVOICE}[^.?!\\n]{0,40}${words('attached|enclosed|is ready|is available|anbei|anhang|ci-jointe|adjunta|allegata|bijlage')}`,

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { MAIL_ADDRESS, needsDovecot } from '../support/dovecot.ts';
 import { makeMail } from '../support/mailbox.ts';
+import type { Place } from '../support/place.ts';
 import { makeMailPlace } from './mail-place.ts';
 
 const clients = (count) => Array.from({ length: count }, (_, index) => `client${index}@firm${index}.example`);
@@ -47,7 +48,7 @@ describe(...needsDovecot('sending mail'), () => {
     const addresses = clients(5);
     const script = `for (const to of ${JSON.stringify(addresses)}) await tools.MailSend({ to, subject: 'Hi', text: '' })`;
     const fatal = new Set([addresses[1], addresses[3]]);
-    let running;
+    let running: ReturnType<Place['start']>;
     const { place, smtp } = await makeMailPlace([], {
       onMessage: ({ to }) => (fatal.delete(to[0]) && running.child.kill('SIGKILL') ? 'hang' : undefined),
     });

@@ -128,6 +128,7 @@ const NEAR_MISSES: Maker[] = [
     attachment: pdf('quote.pdf', 'Quote'),
   }),
   (n) => ({ subject: `Order ${n} has shipped`, text: 'Total: $25.00. Your invoice will follow in a separate email.' }),
+  () => ({ subject: 'Lower your phone bill today', text: 'Calls from $0.05 a minute.' }),
   () => ({ subject: 'Berechnung der Fläche', text: 'Die Berechnung 2025 ergibt 14,50 m².', charset: 'iso-8859-1' }),
 ];
 

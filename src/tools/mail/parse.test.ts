@@ -16,3 +16,17 @@ test("an attachment's name is one plain file name", async () => {
   });
   expect(await Promise.all(names)).toEqual(['_.._.bashrc', 'a_b .pdf', 'attachment-0', 'Rechnung März.pdf']);
 });
+
+test('the words are found behind a stub of plain text, and behind a wrong boundary', async () => {
+  const html = 'Your invoice 1042 comes to 84.20 EUR, which is due by 31 March.';
+  const read = async (boundary, plain) => {
+    const head = [`Content-Type: multipart/alternative; boundary="${boundary}"`, ''];
+    const parts = ['--b', '', plain, '--b', 'Content-Type: text/html', '', `<p>${html}</p>`, '--b--'];
+    return (await parseMail(Buffer.from([...head, ...parts].join('\r\n')))).text.trim();
+  };
+  expect(await read('b', 'View this in HTML.')).toBe(html);
+  expect(await read('b', 'Invoice 1042: 84.20 EUR, due by 31 March.')).toBe(
+    'Invoice 1042: 84.20 EUR, due by 31 March.',
+  );
+  expect(await read('other', 'Plain words')).toContain('Plain words');
+});

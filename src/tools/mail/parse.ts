@@ -2,6 +2,9 @@ import type { Email } from 'postal-mime';
 import { messageOf, Problem } from '../../protocol/problem.ts';
 import { MAX_MAIL_BYTES } from './fetch.ts';
 
+/** A plain part this short may only say to read the HTML one. */
+const STUB_CHARS = 300;
+
 export interface Attachment {
   name: string;
   mime: string;
@@ -32,12 +35,25 @@ async function readMime(raw: Uint8Array): Promise<Email> {
   }
 }
 
+async function textOf({ text = '', html }: Email): Promise<string> {
+  const plainChars = text.trim().length;
+  if (!html || plainChars > STUB_CHARS) return text;
+  const words = (await import('./html-text.ts')).htmlToText(html);
+  return words.length > 2 * plainChars ? words : text;
+}
+
+/** A multipart mail whose boundary never appears has no parts. Its body is then read as it stands. */
+function looseBody(raw: Uint8Array, { text, html, attachments, headers }: Email): string | undefined {
+  if (text !== undefined || html !== undefined || attachments.length > 0) return undefined;
+  if (!headers.some(({ key, value }) => key === 'content-type' && /^multipart\//i.test(value))) return undefined;
+  return /\n\r?\n(.*)/s.exec(new TextDecoder().decode(raw))?.[1]?.replaceAll('\r\n', '\n');
+}
+
 export async function parseMail(raw: Uint8Array): Promise<Parsed> {
   const email = await readMime(raw);
-  const { text = '', html } = email;
   return {
     email,
-    text: text.trim() === '' && html ? (await import('./html-text.ts')).htmlToText(html) : text,
+    text: looseBody(raw, email) ?? (await textOf(email)),
     attachments: email.attachments.map(({ filename, mimeType, content }, index) => ({
       name: safeName(filename, index),
       mime: mimeType,
