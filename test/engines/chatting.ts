@@ -1,0 +1,101 @@
+import { execFileSync } from 'node:child_process';
+import { onTestFinished } from 'vitest';
+import { converse } from '../../src/chat/converse/index.ts';
+import { openWhelk } from '../../src/chat/open.ts';
+import type { Mode } from '../../src/protocol/effect.ts';
+import { type MockModel, type ModelScript, startModel } from '../support/model.ts';
+import { type EngineKind, engineOn } from '../support/model-engines.ts';
+import { makePlace, type Place, type PlaceOptions } from '../support/place.ts';
+
+export interface SayOptions {
+  model?: string;
+  /** Answers each question, with a word or a whole reply. `undefined` leaves it waiting. */
+  answer?: (question: any) => string | object | undefined;
+  hear?: (event: any) => void;
+}
+
+/** Opens the place's Whelk in this process, which spares a start for each turn, and a new chat in it. */
+export async function openChat(place: Place, mode: Mode = 'ask') {
+  const whelk = await openWhelk(place.env);
+  onTestFinished(() => whelk.close());
+  const { events: log, live, writer } = whelk.store;
+  const chat = whelk.newChat({ folders: [place.work], mode });
+
+  async function say(text: string, { model, answer = () => 'deny', hear }: SayOptions = {}) {
+    const events: any[] = [];
+    const unsubscribe = log.subscribe((event) => {
+      if (event.chat !== chat.id) return;
+      events.push(event);
+      hear?.(event);
+      if (event.type !== 'question.asked') return;
+      const reply = answer(event);
+      if (reply) setImmediate(() => live.reply(event.question, typeof reply === 'string' ? { answer: reply } : reply));
+    });
+    const end = await converse(whelk, chat, { text, model }).finally(() => {
+      writer.flush();
+      unsubscribe();
+    });
+    const of = (type: string) => events.filter((event) => event.type === type);
+    return {
+      ...{ ...end, events, of, questions: of('question.asked'), run: of('script.run').at(-1) },
+      reply: of('message.text').reduce((all, { text }) => all + text, ''),
+      notices: of('chat.notice').map(({ text }) => text),
+      /** The model's own calls as they ended. */
+      calls: of('tool.call').filter(({ status }) => status !== 'running'),
+    };
+  }
+
+  return { whelk, id: chat.id, say, stop: () => live.requestStop(chat.id) };
+}
+
+export async function serve(script: ModelScript = [], pages?: Record<string, unknown>) {
+  const server = await startModel(script, { pages });
+  onTestFinished(server.close);
+  return server;
+}
+
+interface EngineOptions extends PlaceOptions {
+  mode?: Mode;
+  /** Further settings of the provider. */
+  provider?: object;
+}
+
+/** A chat whose model is a mock server, behind the real client of that kind. */
+export async function chatOn(kind: EngineKind, script: ModelScript, options: EngineOptions = {}) {
+  const server = await serve(script);
+  const engine = engineOn(server, kind, options.provider);
+  const settings = { ...engine.settings, ...options.settings };
+  const place = makePlace({ files: options.files, settings, env: { ...engine.env, ...options.env } });
+  return { server, place, settings, ...(await openChat(place, options.mode)) };
+}
+
+export const lastRequest = (server: MockModel) => server.requests.at(-1)!;
+
+function processTable() {
+  const rows = execFileSync('ps', ['-A', '-o', 'pid=,ppid=,stat=,comm='], { encoding: 'utf8' }).trim().split('\n');
+  return rows
+    .map((row) => row.trim().split(/\s+/))
+    .filter(([, , state, name]) => !state!.startsWith('Z') && name !== 'ps')
+    .map(([pid, parent]) => ({ pid: Number(pid), parent: Number(parent) }));
+}
+
+/** The live processes that `root` has started, at any depth. */
+export function processesUnder(root = process.pid) {
+  const table = processTable();
+  const under = (parent: number): number[] =>
+    table.filter((row) => row.parent === parent).flatMap(({ pid }) => [pid, ...under(pid)]);
+  return under(root);
+}
+
+export const stillAlive = (pids: number[]) => processTable().flatMap(({ pid }) => (pids.includes(pid) ? [pid] : []));
+
+/** The files under `folder` that hold the text in the clear. */
+export function filesHolding(folder: string, text: string) {
+  // Another process reads them, since closing a database's file in this one would drop its locks.
+  try {
+    return execFileSync('grep', ['-rlaF', '--', text, folder], { encoding: 'utf8' }).trim().split('\n');
+  } catch (error: any) {
+    if (error.status === 1) return [];
+    throw error;
+  }
+}
