@@ -1,0 +1,56 @@
+import * as z from 'zod';
+import { Id, route } from './api-route.ts';
+import { UndoDirection, UndoPlan, UndoResult } from './undo.ts';
+
+export type Direction = z.infer<typeof UndoDirection>;
+
+/** How many of the changes of a call, a run or a turn stand in each way. */
+export const Standing = z.object({
+  kept: z.number().describe('Can be undone.'),
+  undone: z.number().describe('Can be redone.'),
+  expired: z.number(),
+  lasting: z.number().describe('Nothing can take them back.'),
+  unknown: z.number().describe('May or may not have happened.'),
+});
+export type Standing = z.infer<typeof Standing>;
+export type Standings = Record<string, Standing>;
+
+export const ActivityLine = z.object({
+  call: z.string(),
+  chat: z.string(),
+  chatTitle: z.string(),
+  at: z.string(),
+  kind: z.string(),
+  text: z.string(),
+  byScript: z.boolean(),
+  standing: Standing,
+});
+export type ActivityLine = z.infer<typeof ActivityLine>;
+
+export const changeRoutes = {
+  'GET /chats/:chat/changes': route(
+    "What can be undone, by the id of each of the chat's runs, direct calls, and turns that hold more than one of those.",
+    { chat: Id },
+    z.record(z.string(), Standing),
+  ),
+  'GET /activity': route(
+    'The calls that changed something, across chats, the latest first.',
+    {
+      text: z.string().optional(),
+      kind: z.string().optional(),
+      chat: Id.optional(),
+      limit: z.coerce.number().int().min(1).max(100_000).default(50),
+    },
+    z.array(ActivityLine),
+  ),
+  'GET /undo/:subject': route(
+    'What undoing or redoing a call, a run or a turn would do.',
+    { subject: Id, direction: UndoDirection.default('undo') },
+    UndoPlan,
+  ),
+  'POST /undo/:subject': route(
+    'Undoes or redoes it. `force` overrides conflicts.',
+    { subject: Id, direction: UndoDirection.default('undo'), force: z.boolean().optional() },
+    UndoResult,
+  ),
+};

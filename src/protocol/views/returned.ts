@@ -1,0 +1,34 @@
+export interface Table {
+  columns: string[];
+  rows: Record<string, unknown>[];
+}
+
+/** What a script logged and returned. */
+export interface Returned {
+  text: string;
+  /** The returned value, where it is a list of records. `text` then holds the rest. */
+  table?: Table;
+}
+
+/** `result` is a finished run's: the logged lines, the returned value, an empty line and a line of counts. */
+export function returnedOf(result: string): Returned {
+  const text = result.slice(0, Math.max(0, result.lastIndexOf('\n\n')));
+  const start = text.startsWith('[') && tableOf(text) ? 0 : text.lastIndexOf('\n[') + 1;
+  const table = tableOf(text.slice(start));
+  return table ? { text: text.slice(0, start).trimEnd(), table } : { text };
+}
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+function tableOf(json: string): Table | undefined {
+  try {
+    const rows: unknown = JSON.parse(json);
+    if (!Array.isArray(rows) || !rows.every(isRecord)) return undefined;
+    const columns = [...new Set(rows.flatMap((row) => Object.keys(row)))];
+    return columns.length > 0 ? { columns, rows } : undefined;
+  } catch {
+    return undefined;
+  }
+}

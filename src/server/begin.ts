@@ -1,0 +1,34 @@
+import type { Chat, Turn } from '../chat/chat.ts';
+import { messageOf, Problem } from '../protocol/problem.ts';
+import type { Desk } from './desk.ts';
+
+/**
+ * Waits only until work has begun, so that what keeps it from beginning reaches whoever asked.
+ * From then on it carries on by itself, and its story tells the rest.
+ */
+export async function begin(desk: Desk, chat: string, work: (onStart: () => void) => Promise<unknown>): Promise<void> {
+  const started = Promise.withResolvers<void>();
+  const whole = work(started.resolve);
+  await Promise.race([started.promise, whole]);
+  desk.finish(whole).catch((error) => {
+    const { chats, events } = desk.whelk.store;
+    if (!(error instanceof Problem)) desk.report(error);
+    if (chats.get(chat)) events.append(chat, { type: 'chat.notice', text: messageOf(error) });
+  });
+}
+
+/** A turn that is one run of a script, with no model. */
+export function beginRun(desk: Desk, chat: Chat, words: string[], run: (turn: Turn) => Promise<unknown>): Promise<void> {
+  return begin(desk, chat.id, async (onStart) => {
+    const { events, settings } = desk.whelk.store;
+    settings.refresh();
+    const turn = chat.beginTurn({ words, signal: desk.signal });
+    const unsubscribe = events.subscribe((event) => event.chat === chat.id && event.type === 'script.run' && onStart());
+    try {
+      await run(turn);
+    } finally {
+      unsubscribe();
+      await turn.end();
+    }
+  });
+}

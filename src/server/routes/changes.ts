@@ -1,0 +1,46 @@
+import type { ActivityLine, changeRoutes, Standing, Standings } from '../../protocol/api-changes.ts';
+import { type LedgerEntry, tookEffect } from '../../store/ledger.ts';
+import type { Store } from '../../store/store.ts';
+import { applyUndo } from '../../undo/apply.ts';
+import { planUndo } from '../../undo/plan.ts';
+import { canTurn } from '../../undo/subject.ts';
+import type { Desk, Handlers } from '../desk.ts';
+
+function standingOf(entries: readonly LedgerEntry[]): Standing {
+  const count = (test: (entry: LedgerEntry) => boolean): number => entries.filter(test).length;
+  return {
+    kept: count((entry) => canTurn(entry, 'undo')),
+    undone: count((entry) => canTurn(entry, 'redo')),
+    expired: count(({ undo, effect }) => undo === 'expired' && effect.irreversible === undefined),
+    lasting: count(({ undo, effect, changes }) => !!effect.irreversible || (undo !== 'expired' && !changes.length)),
+    unknown: count(({ state }) => state === 'unknown'),
+  };
+}
+
+function standingsOf({ ledger }: Store, chat: string): Standings {
+  const entries = ledger.list({ chat }).filter(tookEffect);
+  const rowOf = ({ run, call }: LedgerEntry): string => run ?? call;
+  // A turn with one story or one call would only repeat that row's Undo.
+  const turns = [...Map.groupBy(entries, ({ turn }) => turn)].filter(([, own]) => new Set(own.map(rowOf)).size > 1);
+  return Object.fromEntries([...Map.groupBy(entries, rowOf), ...turns].map(([id, own]) => [id, standingOf(own)]));
+}
+
+function lineOf({ chats }: Store, entry: LedgerEntry): ActivityLine {
+  const { call, chat, at, run, state, effect } = entry;
+  return {
+    ...{ call, chat, at, kind: effect.kind, byScript: run !== undefined },
+    chatTitle: chats.get(chat)?.title ?? '',
+    text: (state === 'done' && effect.past) || effect.summary,
+    standing: standingOf([entry]),
+  };
+}
+
+export function changeHandlers({ whelk, signal, finish }: Desk): Handlers<keyof typeof changeRoutes> {
+  const { store, registry } = whelk;
+  return {
+    'GET /chats/:chat/changes': ({ chat }) => standingsOf(store, chat),
+    'GET /activity': (filter) => store.ledger.recent(filter).map((entry) => lineOf(store, entry)),
+    'GET /undo/:subject': (request) => planUndo(store, registry.reverter, request),
+    'POST /undo/:subject': (request) => finish(applyUndo(store, registry.reverter, { ...request, signal })),
+  };
+}

@@ -1,0 +1,91 @@
+import type { Chat } from '../../chat/chat.ts';
+import { checkMessage, converse } from '../../chat/converse/index.ts';
+import { deleteChat } from '../../chat/forget.ts';
+import { checkWorkFolders } from '../../chat/work-folders.ts';
+import type { AnswerOf } from '../../protocol/api.ts';
+import type { ChatLine, chatRoutes } from '../../protocol/api-chats.ts';
+import { outcomeText } from '../../protocol/outcome.ts';
+import { cut } from '../../protocol/text.ts';
+import { foldReplay } from '../../protocol/views/replay.ts';
+import { foldTrail } from '../../protocol/views/story.ts';
+import { headerFor } from '../../runs/saved.ts';
+import type { Store } from '../../store/store.ts';
+import { begin, beginRun } from '../begin.ts';
+import { listFolders, readPicture } from '../browse.ts';
+import { type Desk, found, type Handlers } from '../desk.ts';
+import { streamEvents } from '../stream.ts';
+
+const OUTPUT_CHARS = 20_000;
+
+function statusOf({ live, events }: Store, chat: string): ChatLine['status'] {
+  if (live.turnOf(chat) === undefined) return 'idle';
+  const last = events.read(chat, { types: ['question.asked', 'question.answered'] }).at(-1);
+  return last?.type === 'question.asked' ? 'waiting' : 'working';
+}
+
+function openStory({ runs, events }: Store, run: string): AnswerOf<'GET /runs/:run'> {
+  const [{ chat, state }, spec] = [found(runs.get(run), 'run'), found(runs.spec(run), 'run')];
+  const others = events.read(chat, { types: ['question.answered', 'turn.ended'] });
+  const end = others.filter((event) => event.type === 'turn.ended').find(({ turn }) => turn === state.turn);
+  const turn = end && { steps: end.steps, usage: end.usage };
+  return { ...foldTrail([...events.ofRun(chat, run), ...others], run), state, turn, script: spec.script, header: headerFor(spec) };
+}
+
+function openCall({ journal }: Store, call: string): AnswerOf<'GET /calls/:call'> {
+  const { tool, input, outcome } = found(journal.get(call), 'call');
+  const isRecord = outcome.status === 'done' && /^[[{]/.test(outcome.json);
+  const whole = isRecord ? JSON.stringify(JSON.parse(outcome.json), null, 2) : outcomeText(outcome);
+  const output = cut(whole, OUTPUT_CHARS);
+  return { tool, input: JSON.parse(input), status: outcome.status, output, cut: whole.length - output.length };
+}
+
+export function chatHandlers(desk: Desk): Handlers<keyof typeof chatRoutes> {
+  const { whelk, signal } = desk;
+  const { store } = whelk;
+  const rowOf = (chat: string) => found(store.chats.get(chat), 'chat');
+  const say = (chat: Chat, text: string): Promise<void> =>
+    begin(desk, chat.id, (onStart) => converse(whelk, chat, { text, signal, onStart }));
+
+  return {
+    'GET /events': (from, context) => streamEvents(desk, from, context),
+    'GET /chats': (filter) =>
+      store.chats.list(filter).map(({ chat, title, updated }) => ({ chat, title, updated, status: statusOf(store, chat) })),
+    async 'POST /chats'({ text, ...choices }) {
+      await checkMessage(store, { text, model: choices.model });
+      const chat = whelk.newChat(choices);
+      await say(chat, text);
+      return { chat: chat.id };
+    },
+    'PATCH /chats/:chat'({ chat, folders, ...change }) {
+      store.chats.update(rowOf(chat).chat, { ...change, ...(folders && { folders: checkWorkFolders(store, folders) }) });
+      return {};
+    },
+    async 'DELETE /chats/:chat'({ chat }) {
+      await deleteChat(store, rowOf(chat).chat);
+      return {};
+    },
+    async 'POST /chats/:chat/messages'({ chat, text }) {
+      await say(whelk.chat(rowOf(chat).chat), text);
+      return {};
+    },
+    'POST /chats/:chat/stop'({ chat }) {
+      store.live.requestStop(rowOf(chat).chat);
+      return {};
+    },
+    'GET /chats/:chat/replay/:subject': ({ chat, subject }) => foldReplay(store.events.read(rowOf(chat).chat), subject),
+    'GET /chats/:chat/picture': ({ chat, path }) => readPicture(store, rowOf(chat).folders, path),
+    'POST /questions/:question': ({ question, ...reply }) => ({ taken: store.live.reply(question, reply) }),
+    'GET /runs/:run': ({ run }) => openStory(store, run),
+    'POST /runs/:run/stop'({ run }) {
+      whelk.stopRun(run);
+      return {};
+    },
+    async 'POST /runs/:run/resume'({ run, keepGoing }) {
+      const chat = whelk.chat(found(store.runs.get(run), 'run').chat);
+      await beginRun(desk, chat, [], (turn) => turn.resume(run, { keepGoing }));
+      return {};
+    },
+    'GET /calls/:call': ({ call }) => openCall(store, call),
+    'GET /folders': ({ path }) => listFolders(store, path),
+  };
+}

@@ -1,0 +1,98 @@
+import { randomBytes } from 'node:crypto';
+import { once, setMaxListeners } from 'node:events';
+import { createServer, type Server } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
+import { getRequestListener } from '@hono/node-server';
+import type { Whelk } from '../chat/whelk.ts';
+import { codeOf, messageOf, Problem } from '../protocol/problem.ts';
+import { type Lock, tryLock } from '../store/lock.ts';
+import { createApp } from './app.ts';
+import type { Desk } from './desk.ts';
+
+const USUAL_PORT = 7435;
+const RECOVER_EVERY_MS = 2000;
+
+export interface ServeOptions {
+  /** Without one, the usual port, or a free one if that is taken. */
+  port?: number;
+  folders: readonly string[];
+  report: Desk['report'];
+}
+
+export interface Serving {
+  /** With the token. */
+  address: string;
+  /** Signs one browser in, once. */
+  oneTimeAddress: string;
+  /** Stops the turns that the app began, and waits for them. */
+  close(): Promise<void>;
+}
+
+async function listen(server: Server, port: number | undefined): Promise<number> {
+  try {
+    await once(server.listen(port ?? USUAL_PORT, '127.0.0.1'), 'listening');
+    return (server.address() as AddressInfo).port;
+  } catch (error) {
+    if (port === undefined) return listen(server, 0);
+    const cause = codeOf(error) === 'EADDRINUSE' ? 'another program is using it' : messageOf(error);
+    throw new Problem(`Whelk cannot listen on port ${port}: ${cause}. Choose another with --port, or 0 for any.`);
+  }
+}
+
+/** Shows other processes that the app is open, and notices when one of them has died. */
+function keepWatch(whelk: Whelk, report: ServeOptions['report']): () => Promise<void> {
+  const path = join(whelk.store.home, 'app.lock');
+  let lock: Lock | undefined = tryLock(path);
+  let round: Promise<void> | undefined;
+  async function look(): Promise<void> {
+    // A second app on the same home takes over when the first has gone.
+    lock ??= tryLock(path);
+    await whelk.recover();
+  }
+  const timer = setInterval(() => {
+    round ??= look()
+      .catch(report)
+      .finally(() => {
+        round = undefined;
+      });
+  }, RECOVER_EVERY_MS);
+  return async () => {
+    clearInterval(timer);
+    await round;
+    lock?.release();
+  };
+}
+
+export async function serve(whelk: Whelk, { port: wanted, folders, report }: ServeOptions): Promise<Serving> {
+  const server = createServer();
+  const port = await listen(server, wanted);
+  const [token, ticket] = [randomBytes(24).toString('hex'), randomBytes(24).toString('hex')];
+  const closing = new AbortController();
+  const working = new Set<Promise<unknown>>();
+  const changes = new EventTarget();
+  setMaxListeners(0, closing.signal, changes);
+
+  const finish: Desk['finish'] = (work) => {
+    working.add(work);
+    return work.finally(() => {
+      working.delete(work);
+      changes.dispatchEvent(new Event('changed'));
+    });
+  };
+  const app = createApp({ whelk, folders, signal: closing.signal, finish, report, changes }, { port, token, ticket });
+  server.on('request', getRequestListener(app.fetch, { overrideGlobalObjects: false }));
+  const endWatch = keepWatch(whelk, report);
+  whelk.keepWarm();
+
+  return {
+    address: `http://127.0.0.1:${port}/?token=${token}`,
+    oneTimeAddress: `http://127.0.0.1:${port}/?token=${ticket}`,
+    async close() {
+      server.close();
+      closing.abort();
+      await Promise.allSettled([endWatch(), ...working]);
+      server.closeAllConnections();
+    },
+  };
+}

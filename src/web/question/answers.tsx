@@ -1,0 +1,69 @@
+import { type ReactNode, useState } from 'react';
+import type { EventOf } from '../../protocol/events.ts';
+import type { Answer, Reply } from '../../protocol/question.ts';
+import { Field, typed } from '../parts/fields.tsx';
+
+export interface AskingProps {
+  question: EventOf<'question.asked'>;
+  onReply(reply: Reply): void;
+}
+
+const WORDS: Record<Answer, string> = {
+  allow: 'Allow',
+  run: 'Allow for this run',
+  always: 'Always allow',
+  preview: 'Preview the rest',
+  deny: 'Deny',
+};
+
+export function Options({ question, onReply }: AskingProps): ReactNode {
+  return [...new Set(question.options)].map((text) => (
+    <button key={text} type="button" className="button" onClick={() => onReply({ answer: 'allow', text })}>
+      {text}
+    </button>
+  ));
+}
+
+/** `allow` gives the first button other words, and adds to its reply. */
+export function Answers(props: AskingProps & { allow?: { words: string; skip: number[] } }): ReactNode {
+  const { question, onReply, allow } = props;
+  const [explaining, setExplaining] = useState(false);
+  // Options are the ways of saying yes.
+  const answers = question.answers.filter((answer) => answer !== 'allow' || !question.options?.length);
+  if (explaining) {
+    return (
+      <form
+        className="line wrap bottom"
+        action={(form) => onReply({ answer: 'deny', reason: typed(form, 'reason') })}
+        onKeyDown={({ key }) => key === 'Escape' && setExplaining(false)}
+      >
+        <Field label="Why not, or what to do instead" name="reason" autoFocus />
+        <button type="submit" className="button primary">
+          Deny
+        </button>
+        <button type="button" className="button quiet" onClick={() => setExplaining(false)}>
+          Back
+        </button>
+      </form>
+    );
+  }
+  return (
+    <div className="line wrap answers">
+      <Options {...props} />
+      {answers.map((answer) => (
+        <button
+          key={answer}
+          type="button"
+          className={answer === 'allow' ? 'button primary' : 'button'}
+          // The second click of a double click would land on the next question.
+          onClick={({ detail }) => detail < 2 && onReply({ answer, skip: answer === 'allow' ? allow?.skip : undefined })}
+        >
+          {(answer === 'allow' && allow?.words) || WORDS[answer]}
+        </button>
+      ))}
+      <button type="button" className="button quiet" onClick={() => setExplaining(true)}>
+        Say why not…
+      </button>
+    </div>
+  );
+}

@@ -1,0 +1,140 @@
+import { ArrowRight, CircleHelp, ShieldAlert } from 'lucide-react';
+import { memo, type ReactNode, useCallback, useMemo, useState } from 'react';
+import type { PlanRow } from '../../protocol/question.ts';
+import { counted, figure } from '../../protocol/text.ts';
+import { isRecord } from '../../protocol/views/returned.ts';
+import { Diff } from '../parts/code.tsx';
+import { usePaged } from '../parts/more.tsx';
+import { Thumbnail } from '../parts/thumbnail.tsx';
+import { Values } from '../parts/values.tsx';
+import { textOf } from '../words.ts';
+import { Answers, type AskingProps } from './answers.tsx';
+
+const flagsOf = ({ reasons }: PlanRow): string[] =>
+  reasons.filter(({ rule }) => rule !== 'mode' && rule !== 'plan').map(({ text }) => text);
+
+function Gist({ row: { tool, input, summary } }: { row: PlanRow }): ReactNode {
+  if (!isRecord(input)) return summary;
+  if (tool === 'Move') {
+    return (
+      <span className="pair">
+        <bdi className="soft">{textOf(input.from)}</bdi>
+        <ArrowRight role="img" aria-label="becomes" />
+        <bdi>{textOf(input.to)}</bdi>
+      </span>
+    );
+  }
+  if (tool !== 'MailSend') return summary;
+  return (
+    <span className="pair">
+      <bdi>Send to {[input.to, input.cc ?? []].flat().map(textOf).join(', ')}</bdi>
+      <span />
+      <bdi className="soft">{textOf(input.subject)}</bdi>
+    </span>
+  );
+}
+
+interface LineProps {
+  chat: string;
+  row: PlanRow;
+  ticked: boolean;
+  uncertain: boolean;
+  onTick(step: number): void;
+}
+
+const Line = memo(function Line({ chat, row, ticked, uncertain, onTick }: LineProps): ReactNode {
+  const [open, setOpen] = useState(false);
+  const { input, diff, summary, step, tool } = row;
+  return (
+    <tr className={ticked ? undefined : 'unticked'}>
+      <td>
+        <input type="checkbox" aria-label={summary} checked={ticked} onChange={() => onTick(step)} />
+      </td>
+      <td>
+        <div className="line gist">
+          {isRecord(input) && <Thumbnail chat={chat} path={input.from ?? input.path} />}
+          <span className="grow">
+            <Gist row={row} />
+          </span>
+          {uncertain && <span className="badge">May differ</span>}
+          {tool !== 'Move' && (
+            <button type="button" className="button quiet" aria-expanded={open} onClick={() => setOpen(!open)}>
+              Details
+            </button>
+          )}
+        </div>
+        {flagsOf(row).map((text) => (
+          <p key={text} className="reason">
+            <ShieldAlert />
+            {text}
+          </p>
+        ))}
+        {open && <Values input={input} />}
+        {diff && <Diff diff={diff} />}
+      </td>
+    </tr>
+  );
+});
+
+export function Plan({ question, onReply }: AskingProps): ReactNode {
+  const { chat, uncertainFrom = Number.POSITIVE_INFINITY } = question;
+  const [rows, flagged] = useMemo(() => {
+    const { yes = [], no = [] } = Object.groupBy(question.rows ?? [], (row) => (flagsOf(row).length ? 'yes' : 'no'));
+    return [[...yes, ...no], yes.length];
+  }, [question]);
+  const [shown, more] = usePaged(rows, { eager: true });
+  const [skip, setSkip] = useState<ReadonlySet<number>>(new Set());
+  const onTick = useCallback((step: number) => setSkip((before) => before.symmetricDifference(new Set([step]))), []);
+  const ticked = rows.length - skip.size;
+  const words = skip.size === 0 ? `Allow ${ticked === 1 ? 'it' : `all ${figure(ticked)}`}` : `Allow ${figure(ticked)}`;
+  return (
+    <>
+      <div>
+        <h2>Here is the plan: {counted(rows.length, 'change')}</h2>
+        <p className="soft">
+          None of these has happened yet. Untick any that you do not want.
+          {flagged > 0 && flagged < rows.length && ' Those that need a closer look come first.'}
+        </p>
+      </div>
+      {question.uncertainFrom !== undefined && (
+        <p className="reason">
+          <CircleHelp />
+          From step {uncertainFrom} on, the plan rests on a guess. Whelk will ask about anything that turns out otherwise.
+        </p>
+      )}
+      <div className="card sheet plan">
+        <table aria-label="Plan">
+          <thead>
+            <tr>
+              <th>
+                <span className="unseen">Ticked</span>
+                <input
+                  type="checkbox"
+                  aria-label="Tick all"
+                  checked={skip.size === 0}
+                  ref={(box) => void Object.assign(box ?? {}, { indeterminate: ticked > 0 && skip.size > 0 })}
+                  onChange={() => setSkip(new Set(skip.size === 0 ? rows.map(({ step }) => step) : []))}
+                />
+              </th>
+              <th>
+                {figure(ticked)} of {figure(rows.length)} ticked
+              </th>
+            </tr>
+          </thead>
+          <tbody>
+            {shown.map((row) => (
+              <Line
+                key={row.step}
+                {...{ chat, row, onTick }}
+                ticked={!skip.has(row.step)}
+                uncertain={row.step >= uncertainFrom}
+              />
+            ))}
+          </tbody>
+        </table>
+        {more}
+      </div>
+      <Answers question={question} onReply={onReply} allow={{ words, skip: [...skip] }} />
+    </>
+  );
+}

@@ -1,0 +1,65 @@
+import { ShieldAlert } from 'lucide-react';
+import { type ReactNode, useEffect, useRef } from 'react';
+import type { EventOf } from '../../protocol/events.ts';
+import type { Reply } from '../../protocol/question.ts';
+import { isRecord } from '../../protocol/views/returned.ts';
+import { api } from '../api.ts';
+import { useAction } from '../load.ts';
+import { Diff } from '../parts/code.tsx';
+import { Failure } from '../parts/states.tsx';
+import { Thumbnail } from '../parts/thumbnail.tsx';
+import { Values } from '../parts/values.tsx';
+import { Answers, type AskingProps } from './answers.tsx';
+import { Plan } from './plan.tsx';
+import { ToolQuestion } from './tool-question.tsx';
+
+function CallQuestion({ question, onReply }: AskingProps): ReactNode {
+  const { chat, summary, input, diff, reasons, reason } = question;
+  return (
+    <>
+      <h2>{summary}</h2>
+      <div className="card call">
+        {isRecord(input) && <Thumbnail chat={chat} path={input.from ?? input.path ?? input.file_path} />}
+        <div className="stack tight grow">
+          <Values input={input} />
+          {diff && <Diff diff={diff} />}
+        </div>
+      </div>
+      {(reasons.length > 0 ? reasons : [{ rule: question.rule, text: reason }]).map(({ rule, text }) => (
+        <p key={text} className={rule === 'mode' ? 'soft' : 'reason'}>
+          {rule !== 'mode' && <ShieldAlert />}
+          <span className="typed">{text}</span>
+        </p>
+      ))}
+      <Answers question={question} onReply={onReply} />
+    </>
+  );
+}
+
+export function QuestionCard({ question }: { question: EventOf<'question.asked'> }): ReactNode {
+  const action = useAction();
+  const card = useRef<HTMLElement>(null);
+  const { rows, form, step, title, tool } = question;
+  const Body = rows ? Plan : form || tool === 'ask' ? ToolQuestion : CallQuestion;
+  const onReply = (reply: Reply): void =>
+    void action.run(() => api('POST /questions/:question', { question: question.question, ...reply }));
+
+  // The card takes the focus, not an answer, so that a stray Enter allows nothing. Typing is left alone.
+  useEffect(() => {
+    const active = document.activeElement;
+    const isTyping = (active instanceof HTMLTextAreaElement || active instanceof HTMLInputElement) && active.value;
+    if (!isTyping) card.current?.focus({ preventScroll: true });
+  }, []);
+
+  return (
+    <section ref={card} className="question" aria-label="Question" tabIndex={-1}>
+      {step !== undefined && !rows && (
+        <p className="caption">
+          Step {step} of the script{title && ` “${title}”`}
+        </p>
+      )}
+      <Body question={question} onReply={onReply} />
+      <Failure error={action.error} />
+    </section>
+  );
+}

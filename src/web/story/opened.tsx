@@ -1,0 +1,176 @@
+import { Bookmark, Footprints } from 'lucide-react';
+import { type ReactNode, useMemo, useState } from 'react';
+import type { AnswerOf } from '../../protocol/api.ts';
+import type { EventOf } from '../../protocol/events.ts';
+import { counted, figure } from '../../protocol/text.ts';
+import { returnedOf, type Table } from '../../protocol/views/returned.ts';
+import type { Asked, CallLine } from '../../protocol/views/story.ts';
+import { isUnderWay } from '../../protocol/views/timeline.ts';
+import { useLoad } from '../load.ts';
+import { Block, Script } from '../parts/code.tsx';
+import { Fold } from '../parts/fold.tsx';
+import { usePaged } from '../parts/more.tsx';
+import { Loaded } from '../parts/states.tsx';
+import { linkTo } from '../route.ts';
+import { spentOf, textOf } from '../words.ts';
+import { AnswerBadge, CallFold } from './call.tsx';
+import { SaveDialog } from './save.tsx';
+
+const REFRESH_MS = 1000;
+
+function Part({ title, children }: { title: string; children: ReactNode }): ReactNode {
+  return (
+    <div className="stack tight">
+      <h2 className="caption">{title}</h2>
+      {children}
+    </div>
+  );
+}
+
+function Calls({ calls }: { calls: CallLine[] }): ReactNode {
+  const [troubled, fine] = [calls.filter(isTroubled), calls.filter((line) => !isTroubled(line))];
+  const [shown, more] = usePaged([...troubled, ...fine]);
+  return (
+    <>
+      {shown.map((line) => (
+        <CallFold key={line.call} {...line} lead={`Step ${line.step}`} />
+      ))}
+      {more}
+    </>
+  );
+}
+
+const isTroubled = ({ status }: CallLine): boolean => status === 'failed' || status === 'declined';
+
+function Group({ label, calls }: { label: string; calls: CallLine[] }): ReactNode {
+  const troubled = calls.filter(isTroubled).length;
+  const head = (
+    <>
+      <span className="grow">{label}</span>
+      {troubled > 0 && <span className="badge warn">{figure(troubled)} not done</span>}
+      <span className="soft figures">{counted(calls.length, 'time')}</span>
+    </>
+  );
+  return (
+    <div>
+      <Fold head={head}>
+        <Calls calls={calls} />
+      </Fold>
+    </div>
+  );
+}
+
+function Questions({ asked }: { asked: Asked[] }): ReactNode {
+  const [shown, more] = usePaged([...asked.entries()]);
+  return (
+    <div className="card rows">
+      {shown.map(([place, one]) => (
+        <div key={place} className="row">
+          <span className="grow">
+            {one.summary}
+            <small>{one.reason}</small>
+            {one.detail && <small>Answer: {one.detail}</small>}
+          </span>
+          <AnswerBadge {...one} />
+        </div>
+      ))}
+      {more}
+    </div>
+  );
+}
+
+function ReturnedTable({ columns, rows }: Table): ReactNode {
+  const [shown, more] = usePaged([...rows.entries()], { eager: true });
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it
+    <div className="card sheet" tabIndex={0}>
+      <table>
+        <thead>
+          <tr>
+            {columns.map((column) => (
+              <th key={column}>{column}</th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {shown.map(([place, row]) => (
+            <tr key={place}>
+              {columns.map((column) => (
+                <td key={column}>{textOf(row[column] ?? '')}</td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      {more}
+    </div>
+  );
+}
+
+function Returned({ result }: { result: string }): ReactNode {
+  const { text, table } = useMemo(() => returnedOf(result), [result]);
+  if (text === '' && !table) return null;
+  return (
+    <Part title="What it returned">
+      {text !== '' && <Block>{text}</Block>}
+      {table && <ReturnedTable {...table} />}
+    </Part>
+  );
+}
+
+function Details({ run, details }: { run: EventOf<'script.run'>; details: AnswerOf<'GET /runs/:run'> }): ReactNode {
+  const { groups, asked, notes, script, turn } = details;
+  const [saving, setSaving] = useState(false);
+  const spent = [turn && spentOf(turn), run.usage && `${spentOf({ usage: run.usage })} for judging items`];
+  return (
+    <>
+      <Part title="What it did">
+        {groups.length === 0 && <p className="soft">It made no calls.</p>}
+        {groups.length > 0 && (
+          <div className="card rows">
+            {groups.map(({ tool, calls }) => (
+              <Group key={tool} label={run.labels[tool] ?? tool} calls={calls} />
+            ))}
+          </div>
+        )}
+      </Part>
+      {asked.length > 0 && (
+        <Part title="What it asked">
+          <Questions asked={asked} />
+        </Part>
+      )}
+      {notes.some((note) => note !== run.headline) && (
+        <Part title="Its notes">
+          <Block className="notes">{notes.join('\n')}</Block>
+        </Part>
+      )}
+      {run.status === 'done' && <Returned result={run.result ?? ''} />}
+      <Part title="The script">
+        <Script code={script} />
+      </Part>
+      <div className="line wrap">
+        <span className="soft grow">{turn ? spent.filter(Boolean).join(' · ') : spent[1] || 'No model was used'}</span>
+        <a className="button" href={linkTo('replay', run.chat, run.run)}>
+          <Footprints />
+          Replay
+        </a>
+        <button type="button" className="button" onClick={() => setSaving(true)}>
+          <Bookmark />
+          Save this script
+        </button>
+      </div>
+      {saving && <SaveDialog run={run.run} header={details.header} onClose={() => setSaving(false)} />}
+    </>
+  );
+}
+
+/** `busy` tells of the turn's end, when its tokens are known. */
+export function Opened({ run, busy }: { run: EventOf<'script.run'>; busy: boolean }): ReactNode {
+  const moment = isUnderWay(run) ? Math.floor(Date.parse(run.at) / REFRESH_MS) : run.seq;
+  const load = useLoad('GET /runs/:run', { run: run.run }, [run.status, moment, busy]);
+  return (
+    <div className="opened">
+      <Loaded load={load}>{(details) => <Details run={run} details={details} />}</Loaded>
+    </div>
+  );
+}

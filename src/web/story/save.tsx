@@ -1,0 +1,48 @@
+import type { ReactNode } from 'react';
+import type { ScriptArgument, ScriptHeader } from '../../protocol/script.ts';
+import { api } from '../api.ts';
+import { FormDialog } from '../parts/dialog.tsx';
+import { Field, Select, Tick, typed } from '../parts/fields.tsx';
+import { goTo } from '../route.ts';
+import { labelOf } from '../words.ts';
+
+const NAME_CHARS = 40;
+const TYPES = [
+  ['string', 'Text'],
+  ['number', 'A number'],
+  ['boolean', 'Yes or no'],
+] as const;
+
+const nameFrom = (title: string): string =>
+  (title.toLowerCase().slice(0, NAME_CHARS).match(/[\p{L}\p{N}]+/gu) ?? []).join('-');
+
+function argumentFrom(form: FormData, argument: ScriptArgument): ScriptArgument {
+  const type = typed(form, `type:${argument.name}`) as ScriptArgument['type'];
+  const usual = typed(form, `default:${argument.name}`);
+  return { ...argument, type, default: usual, required: argument.required && usual === undefined };
+}
+
+export function SaveDialog(props: { run: string; header: ScriptHeader; onClose(): void }): ReactNode {
+  const { run, header, onClose } = props;
+  async function save(form: FormData): Promise<void> {
+    const [title = '', description = '', name = ''] = ['title', 'description', 'name'].map((key) => typed(form, key));
+    const args = header.args.map((argument) => argumentFrom(form, argument));
+    await api('POST /scripts', { run, name, header: { ...header, title, description, args }, replace: form.has('replace') });
+    goTo('scripts');
+  }
+  return (
+    <FormDialog title="Save this script" submit="Save" onSubmit={save} onClose={onClose}>
+      <p className="soft">Run it again whenever you like, with no model.</p>
+      <Field label="Title" name="title" defaultValue={header.title} required />
+      <Field label="What it does" name="description" defaultValue={header.description} />
+      <Field label="Short name" name="name" hint="For the command line." defaultValue={nameFrom(header.title)} required />
+      {header.args.map(({ name, type, default: usual = '' }) => (
+        <div key={name} className="fields">
+          <Select label={`${labelOf(name)} is`} name={`type:${name}`} options={TYPES} defaultValue={type} />
+          <Field label={`Usual ${labelOf(name).toLowerCase()}`} name={`default:${name}`} defaultValue={String(usual)} />
+        </div>
+      ))}
+      <Tick label="Replace a script of mine that has this name" name="replace" />
+    </FormDialog>
+  );
+}

@@ -1,0 +1,144 @@
+import { Check, ChevronDown, CircleAlert, Hand, Pause, Play, Square, Undo2 } from 'lucide-react';
+import { type FocusEvent, type ReactNode, type RefObject, useEffect, useRef, useState } from 'react';
+import type { Standing } from '../../protocol/api-changes.ts';
+import type { EventOf, Run } from '../../protocol/events.ts';
+import { counted, figure } from '../../protocol/text.ts';
+import { isUnderWay } from '../../protocol/views/timeline.ts';
+import { api } from '../api.ts';
+import { type Action, useAction } from '../load.ts';
+import { Failure, Spinner } from '../parts/states.tsx';
+import { QuestionCard } from '../question/question.tsx';
+import { UndoButton } from '../undo/button.tsx';
+import { Opened } from './opened.tsx';
+
+const LOOKS = {
+  running: { icon: <Spinner />, words: 'Working…' },
+  waiting: { icon: <Hand />, words: 'Waiting for your answer' },
+  done: { icon: <Check />, words: 'Done' },
+  failed: { icon: <CircleAlert />, words: 'Could not finish' },
+  stopped: { icon: <Pause />, words: 'Stopped' },
+  interrupted: { icon: <Pause />, words: 'Cut off before it finished' },
+  undone: { icon: <Undo2 />, words: 'Undone' },
+};
+type Look = keyof typeof LOOKS;
+
+/** The story's two lines of words. */
+function wordsOf(run: Run, look: Look): [headline: string, below: string] {
+  const { words } = LOOKS[look];
+  if (look === 'running') return [run.title, `${run.rehearsing ? 'Previewing: ' : ''}${run.progress?.label || words}`];
+  if (look === 'done' && run.headline) return [run.headline, run.title];
+  if (look === 'done' || look === 'undone' || look === 'waiting') return [run.title, words];
+  const soFar = run.changes === 0 ? 'Nothing was changed.' : `It had made ${counted(run.changes, 'change')}.`;
+  return [run.title, `${words}. ${soFar}`];
+}
+
+function Counters({ run, standing }: { run: Run; standing?: Standing }): ReactNode {
+  return (
+    <ul className="counters grow" aria-label="Calls">
+      {Object.entries(run.counts).map(([tool, count]) => (
+        <li key={tool} className="badge">
+          {run.labels[tool] ?? tool} <b>×{figure(count)}</b>
+        </li>
+      ))}
+      {run.declined > 0 && <li className="badge warn">{figure(run.declined)} not allowed</li>}
+      {run.failed > 0 && <li className="badge bad">{figure(run.failed)} failed</li>}
+      {!!standing?.lasting && <li className="badge warn">{figure(standing.lasting)} cannot be undone</li>}
+      {!!standing?.unknown && <li className="badge warn">{figure(standing.unknown)} may or may not have happened</li>}
+    </ul>
+  );
+}
+
+function ResumeButtons({ run: { run, bound }, action }: { run: Run; action: Action }): ReactNode {
+  const resume = (keepGoing: boolean) => () => action.run(() => api('POST /runs/:run/resume', { run, keepGoing }));
+  const canKeepGoing = bound === 'time' || bound === 'calls';
+  return (
+    <>
+      <button type="button" className={canKeepGoing ? 'button' : 'button primary'} onClick={resume(false)}>
+        <Play />
+        Resume
+      </button>
+      {canKeepGoing && (
+        <button type="button" className="button primary" onClick={resume(true)}>
+          Keep going to the end
+        </button>
+      )}
+    </>
+  );
+}
+
+/** When the button that had the focus goes, such as an answer or Stop, the focus stays in the story. */
+function useKeptFocus(): { toggle: RefObject<HTMLButtonElement | null>; onFocus(event: FocusEvent): void } {
+  const toggle = useRef<HTMLButtonElement>(null);
+  const last = useRef<Element>(null);
+  useEffect(() => {
+    if (last.current?.isConnected !== false) return;
+    last.current = null;
+    if (document.activeElement === document.body) toggle.current?.focus({ preventScroll: true });
+  });
+  return {
+    toggle,
+    onFocus({ target }) {
+      last.current = target;
+    },
+  };
+}
+
+interface StoryProps {
+  run: EventOf<'script.run'>;
+  standing?: Standing;
+  /** Whether the chat is at work. */
+  busy: boolean;
+  question?: EventOf<'question.asked'>;
+}
+
+export function Story({ run, standing, busy, question }: StoryProps): ReactNode {
+  const [open, setOpen] = useState(false);
+  const action = useAction();
+  const { toggle, onFocus } = useKeptFocus();
+  const live = isUnderWay(run);
+  const undone = !!standing?.undone && standing.kept === 0;
+  const look: Look = question ? 'waiting' : undone && !live ? 'undone' : run.status;
+  const [headline, below] = wordsOf(run, look);
+  const resumable = !busy && run.status !== 'done' && !standing?.undone && !standing?.expired;
+  const stop = (): Promise<unknown> => api('POST /runs/:run/stop', { run: run.run });
+  const { done, total } = run.progress ?? {};
+
+  return (
+    <article className={`card story ${look}`} aria-label={run.title} onFocusCapture={onFocus}>
+      <button ref={toggle} type="button" className="story-head" aria-expanded={open} onClick={() => setOpen(!open)}>
+        <span className="emblem">{LOOKS[look].icon}</span>
+        <span className="grow">
+          <strong>{headline}</strong>
+          <span className={live ? 'soft clip' : 'soft'}>{below}</span>
+        </span>
+        {live && !!total && (
+          <span className="soft figures">
+            {figure(done ?? 0)} of {figure(total)}
+          </span>
+        )}
+        <ChevronDown className="chevron" />
+      </button>
+      <div className="story-body">
+        {live && <progress aria-label="Progress" max={total || 1} value={total ? done : question && 0} />}
+        {!live && run.status !== 'stopped' && run.error && <p className="cause typed">{run.error}</p>}
+        <div className="line wrap">
+          <Counters run={run} standing={live ? undefined : standing} />
+          {live ? (
+            <button type="button" className="button" aria-label="Stop this script" onClick={() => action.run(stop)}>
+              <Square className="filled" />
+              Stop
+            </button>
+          ) : (
+            <div className="line wrap">
+              <UndoButton subject={run.run} standing={standing} of="run" />
+              {resumable && <ResumeButtons run={run} action={action} />}
+            </div>
+          )}
+        </div>
+        <Failure error={action.error} />
+      </div>
+      {question && <QuestionCard key={question.question} question={question} />}
+      {open && <Opened run={run} busy={busy} />}
+    </article>
+  );
+}
