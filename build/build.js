@@ -1,9 +1,10 @@
 // Bundles src/ into dist/: main.js, and one self-contained file for each `*.entry.ts`,
-// which are the programs that Whelk starts as processes or workers.
+// which are the programs that Whelk starts as processes or workers. WHELK_BUILD=core leaves out the app's page.
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { buildWeb } from './web.js';
 
 const root = dirname(dirname(fileURLToPath(import.meta.url)));
 const { dependencies } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
@@ -34,4 +35,5 @@ rmSync(join(root, 'dist', 'chunks'), { recursive: true, force: true });
 await Promise.all([
   build({ ...common, entryPoints: ['src/main.ts'], splitting: true, chunkNames: 'chunks/[name]-[hash]' }),
   build({ ...common, entryPoints: entries, banner: {} }),
+  process.env.WHELK_BUILD !== 'core' && buildWeb(root),
 ]);

@@ -2,6 +2,7 @@ import type { DefineCommand } from './command.ts';
 
 /** In the order of `whelk --help`. Only the command that was asked for is loaded. */
 export const COMMANDS: Record<string, () => Promise<{ define: DefineCommand }>> = {
+  serve: () => import('./commands/serve.ts'),
   ask: () => import('./commands/ask.ts'),
   run: () => import('./commands/run.ts'),
   runs: () => import('./commands/runs.ts'),

@@ -1,6 +1,7 @@
 import type * as z from 'zod';
 import { changeRoutes } from './api-changes.ts';
 import { chatRoutes } from './api-chats.ts';
+import { connectRoutes } from './api-connect.ts';
 import type { Route } from './api-route.ts';
 import { scriptRoutes } from './api-scripts.ts';
 import { settingRoutes } from './api-settings.ts';
@@ -11,6 +12,7 @@ export const API = {
   ...changeRoutes,
   ...scriptRoutes,
   ...settingRoutes,
+  ...connectRoutes,
 } satisfies Record<string, Route>;
 
 export type RouteName = keyof typeof API;
@@ -18,6 +20,5 @@ export type RouteName = keyof typeof API;
 export type InputOf<Name extends RouteName> = z.output<(typeof API)[Name]['input']>;
 /** As a client gives it. */
 export type RequestOf<Name extends RouteName> = z.input<(typeof API)[Name]['input']>;
-export type AnswerOf<Name extends RouteName> = (typeof API)[Name]['answer'] extends z.ZodType<infer Answer>
-  ? Answer
-  : Response;
+export type AnswerOf<Name extends RouteName> =
+  (typeof API)[Name]['answer'] extends z.ZodType<infer Answer> ? Answer : Response;

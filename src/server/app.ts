@@ -10,6 +10,7 @@ import { hasBody, openApi } from './openapi.ts';
 import { servePage } from './page.ts';
 import { changeHandlers } from './routes/changes.ts';
 import { chatHandlers } from './routes/chats.ts';
+import { connectHandlers } from './routes/connect.ts';
 import { scriptHandlers } from './routes/scripts.ts';
 import { settingHandlers } from './routes/settings.ts';
 
@@ -25,7 +26,9 @@ async function inputOf(context: Context, { input }: Route): Promise<unknown> {
   const rest = hasBody(context.req.method) ? await bodyOf(context) : context.req.query();
   const checked = input.safeParse({ ...rest, ...context.req.param() });
   if (checked.success) return checked.data;
-  const mistakes = checked.error.issues.map(({ path, message }) => [path.join('.'), message].filter(Boolean).join(': '));
+  const mistakes = checked.error.issues.map(({ path, message }) =>
+    [path.join('.'), message].filter(Boolean).join(': '),
+  );
   throw new UsageProblem(`${mistakes.join('. ')}.`);
 }
 
@@ -41,6 +44,7 @@ export function createApp(desk: Desk, keys: Keys): Hono {
     ...changeHandlers(desk),
     ...scriptHandlers(desk),
     ...settingHandlers(desk),
+    ...connectHandlers(desk),
   };
   const app = new Hono();
   app.use(admit(keys));

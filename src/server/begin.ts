@@ -1,4 +1,6 @@
 import type { Chat, Turn } from '../chat/chat.ts';
+import { deleteChat } from '../chat/forget.ts';
+import type { Whelk } from '../chat/whelk.ts';
 import { messageOf, Problem } from '../protocol/problem.ts';
 import type { Desk } from './desk.ts';
 
@@ -18,7 +20,12 @@ export async function begin(desk: Desk, chat: string, work: (onStart: () => void
 }
 
 /** A turn that is one run of a script, with no model. */
-export function beginRun(desk: Desk, chat: Chat, words: string[], run: (turn: Turn) => Promise<unknown>): Promise<void> {
+export function beginRun(
+  desk: Desk,
+  chat: Chat,
+  words: string[],
+  run: (turn: Turn) => Promise<unknown>,
+): Promise<void> {
   return begin(desk, chat.id, async (onStart) => {
     const { events, settings } = desk.whelk.store;
     settings.refresh();
@@ -31,4 +38,20 @@ export function beginRun(desk: Desk, chat: Chat, words: string[], run: (turn: Tu
       await turn.end();
     }
   });
+}
+
+/** Leaves no empty chat behind if its first work cannot begin. */
+export async function beginChat(
+  { whelk }: Desk,
+  options: Parameters<Whelk['newChat']>[0],
+  first: (chat: Chat) => Promise<void>,
+): Promise<{ chat: string }> {
+  const chat = whelk.newChat(options);
+  try {
+    await first(chat);
+    return { chat: chat.id };
+  } catch (error) {
+    await deleteChat(whelk.store, chat.id);
+    throw error;
+  }
 }

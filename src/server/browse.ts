@@ -23,7 +23,8 @@ export async function readPicture(store: Store, folders: readonly string[], give
   const files = disk.files();
   const { path } = files.place(given);
   const mayShow = isInWork(disk.ground, path) && !disk.ground.guarded.whyNoAccess(path);
-  const start = mayShow && files.stat(path)?.type === 'file' ? await files.readPart(path, 0, SIGNATURE_BYTES) : undefined;
+  const start =
+    mayShow && files.stat(path)?.type === 'file' ? await files.readPart(path, 0, SIGNATURE_BYTES) : undefined;
   const type = SIGNATURES.find(([signature]) => signature.test(start?.toString('hex') ?? ''))?.[1];
   if (!type) throw new NotFound("There is no such picture in this chat's work folders.");
   const bytes = await files.read(path, { maxBytes: PICTURE_BYTES });

@@ -19,12 +19,16 @@ export function addressOf<Name extends RouteName>(name: Name, input: RequestOf<N
 }
 
 /** Rejects with an error whose message is for the person. */
-export async function api<Name extends RouteName>(name: Name, input: RequestOf<Name>): Promise<AnswerOf<Name>> {
+export async function api<Name extends RouteName>(
+  name: Name,
+  input: RequestOf<Name>,
+  signal?: AbortSignal,
+): Promise<AnswerOf<Name>> {
   const { method, path, rest } = split(name, input);
   const sent =
     method === 'GET' || method === 'DELETE'
-      ? fetch(addressOf(name, input), { method })
-      : fetch(path, { method, headers: { 'Content-Type': 'application/json' }, body: JSON.stringify(rest) });
+      ? fetch(addressOf(name, input), { method, signal })
+      : fetch(path, { method, signal, headers: { 'Content-Type': 'application/json' }, body: JSON.stringify(rest) });
   const response = await sent.catch(() => {
     throw new Error('Whelk cannot be reached. Check that it is still running.');
   });

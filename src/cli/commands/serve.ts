@@ -1,12 +1,12 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { InvalidArgumentError } from 'commander';
 import { resolve } from 'node:path';
+import { InvalidArgumentError } from 'commander';
 import { checkWorkFolders } from '../../chat/work-folders.ts';
-import { repeated } from '../options.ts';
 import { messageOf } from '../../protocol/problem.ts';
 import type { DefineCommand } from '../command.ts';
 import type { Door } from '../door.ts';
+import { repeated } from '../options.ts';
 
 const MOST_PORT = 65_535;
 const OPENERS: Record<string, string[]> = { darwin: ['open'], win32: ['rundll32', 'url.dll,FileProtocolHandler'] };
@@ -46,5 +46,9 @@ export const define: DefineCommand = (command, act) =>
     .description('start the app and print its address')
     .option('--port <number>', 'the port to listen on; 0 picks a free one', portOf)
     .option('--no-open', 'do not open the browser')
-    .option('--workspace <folder>', 'a work folder for new chats, which may be repeated (default: the current folder)', repeated)
+    .option(
+      '--workspace <folder>',
+      'a work folder for new chats, which may be repeated (default: the current folder)',
+      repeated,
+    )
     .action((options) => act((door) => serveUntilStopped(door, options)));

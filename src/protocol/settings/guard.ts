@@ -7,7 +7,7 @@ const Match = z
   .describe('Patterns by argument name, in which * is any text. "destination" is each recipient, or the site.');
 export type Match = z.infer<typeof Match>;
 
-const YourRule = z.strictObject({
+export const YourRule = z.strictObject({
   verdict: z.enum(['allow', 'ask', 'refuse']),
   tool: pattern.describe("A tool's name, in which * is any text."),
   when: Match.optional(),

@@ -53,6 +53,16 @@ export const modelSettings = {
   helperModel: modelId.optional().describe('The model for second looks and Extract.'),
   fallbacks: z.array(modelId).default([]).describe('Models that may step in when yours is offline or at its limit.'),
   providers: z.record(z.string().regex(PROVIDER_NAME), Provider).default({}),
+  localServers: z
+    .array(
+      z.strictObject({
+        name: z.string().regex(PROVIDER_NAME),
+        title: z.string(),
+        baseUrl: Provider.shape.baseUrl.unwrap(),
+      }),
+    )
+    .optional()
+    .describe('Where to look for models when you connect one. By default, the usual ports of Ollama and LM Studio.'),
   turnSteps: z.number().int().positive().default(40).describe('How many times a model may be asked in one turn.'),
   extractTokens: z.number().int().positive().default(1_000_000).describe('How many tokens Extract may use in one run.'),
 };

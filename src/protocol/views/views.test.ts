@@ -7,7 +7,14 @@ import { EMPTY_TIMELINE, foldTimeline } from './timeline.ts';
 
 const log = (...bodies: object[]): any[] =>
   bodies.map((body, index) => ({ chat: 'c', seq: index + 1, at: '2030-01-01T00:00:00Z', ...body }));
-const run = (status: string) => ({ type: 'script.run', run: 'r', turn: 't', title: 'Tidy', status, labels: { LS: 'List' } });
+const run = (status: string) => ({
+  type: 'script.run',
+  run: 'r',
+  turn: 't',
+  title: 'Tidy',
+  status,
+  labels: { LS: 'List' },
+});
 const call = (step: number, status: string, more = {}) => ({
   type: 'script.call',
   ...{ run: 'r', call: `r.${step}`, step, tool: 'LS', input: { path: 'a' }, status, ...more },

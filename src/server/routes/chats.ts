@@ -1,5 +1,5 @@
 import type { Chat } from '../../chat/chat.ts';
-import { checkMessage, converse } from '../../chat/converse/index.ts';
+import { converse } from '../../chat/converse/index.ts';
 import { deleteChat } from '../../chat/forget.ts';
 import { checkWorkFolders } from '../../chat/work-folders.ts';
 import type { AnswerOf } from '../../protocol/api.ts';
@@ -10,7 +10,7 @@ import { foldReplay } from '../../protocol/views/replay.ts';
 import { foldTrail } from '../../protocol/views/story.ts';
 import { headerFor } from '../../runs/saved.ts';
 import type { Store } from '../../store/store.ts';
-import { begin, beginRun } from '../begin.ts';
+import { begin, beginChat, beginRun } from '../begin.ts';
 import { listFolders, readPicture } from '../browse.ts';
 import { type Desk, found, type Handlers } from '../desk.ts';
 import { streamEvents } from '../stream.ts';
@@ -28,7 +28,13 @@ function openStory({ runs, events }: Store, run: string): AnswerOf<'GET /runs/:r
   const others = events.read(chat, { types: ['question.answered', 'turn.ended'] });
   const end = others.filter((event) => event.type === 'turn.ended').find(({ turn }) => turn === state.turn);
   const turn = end && { steps: end.steps, usage: end.usage };
-  return { ...foldTrail([...events.ofRun(chat, run), ...others], run), state, turn, script: spec.script, header: headerFor(spec) };
+  return {
+    ...foldTrail([...events.ofRun(chat, run), ...others], run),
+    state,
+    turn,
+    script: spec.script,
+    header: headerFor(spec),
+  };
 }
 
 function openCall({ journal }: Store, call: string): AnswerOf<'GET /calls/:call'> {
@@ -49,15 +55,15 @@ export function chatHandlers(desk: Desk): Handlers<keyof typeof chatRoutes> {
   return {
     'GET /events': (from, context) => streamEvents(desk, from, context),
     'GET /chats': (filter) =>
-      store.chats.list(filter).map(({ chat, title, updated }) => ({ chat, title, updated, status: statusOf(store, chat) })),
-    async 'POST /chats'({ text, ...choices }) {
-      await checkMessage(store, { text, model: choices.model });
-      const chat = whelk.newChat(choices);
-      await say(chat, text);
-      return { chat: chat.id };
-    },
+      store.chats
+        .list(filter)
+        .map(({ chat, title, updated }) => ({ chat, title, updated, status: statusOf(store, chat) })),
+    'POST /chats': ({ text, ...choices }) => beginChat(desk, choices, (chat) => say(chat, text)),
     'PATCH /chats/:chat'({ chat, folders, ...change }) {
-      store.chats.update(rowOf(chat).chat, { ...change, ...(folders && { folders: checkWorkFolders(store, folders) }) });
+      store.chats.update(rowOf(chat).chat, {
+        ...change,
+        ...(folders && { folders: checkWorkFolders(store, folders) }),
+      });
       return {};
     },
     async 'DELETE /chats/:chat'({ chat }) {

@@ -44,7 +44,7 @@ interface ComposerProps {
 }
 
 function ModelNote({ overview, model }: { overview: Overview; model?: string }): ReactNode {
-  const chatOnly = overview.models.some(({ id, tools }) => id === model && !tools);
+  const chatOnly = overview.models.some(({ id, tools }) => id === model && tools === false);
   if (model !== undefined && !chatOnly) return null;
   return (
     <p className="aside">

@@ -1,6 +1,6 @@
 import { CornerLeftUp, Folder, TriangleAlert, X } from 'lucide-react';
-import type { Overview } from '../../protocol/api-settings.ts';
 import { type ReactNode, useState } from 'react';
+import type { Overview } from '../../protocol/api-settings.ts';
 import { api } from '../api.ts';
 import { useLoad } from '../load.ts';
 import { FormDialog } from '../parts/dialog.tsx';

@@ -34,7 +34,7 @@ export function ModelPicker(props: {
               key={id}
               panel={panel}
               name={withoutProvider(id)}
-              about={`${id.split('/')[0]}${tools ? '' : ' · can only chat'}`}
+              about={`${id.split('/')[0]}${tools === false ? ' · can only chat' : ''}`}
               chosen={id === props.model}
               onChoose={() => props.onChange(id)}
             />

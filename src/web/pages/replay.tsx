@@ -107,7 +107,9 @@ export function Replay({ chat, subject }: { chat: string; subject: string }): Re
   return (
     <Page title="Replay" about="What happened, step by step. Nothing is done again." action={back}>
       <Loaded load={load}>
-        {(steps) => (steps.length > 0 ? <Player steps={steps} /> : <Empty icon={Footprints} title="Nothing to replay" />)}
+        {(steps) =>
+          steps.length > 0 ? <Player steps={steps} /> : <Empty icon={Footprints} title="Nothing to replay" />
+        }
       </Loaded>
     </Page>
   );

@@ -37,7 +37,14 @@ function RunDialog(props: { script: SavedScript; overview: Overview; onClose(): 
     </button>
   );
   return (
-    <FormDialog title={script.title} kind="wide" submit="Preview first" also={runNow} onSubmit={start} onClose={onClose}>
+    <FormDialog
+      title={script.title}
+      kind="wide"
+      submit="Preview first"
+      also={runNow}
+      onSubmit={start}
+      onClose={onClose}
+    >
       {script.description && <p className="soft">{script.description}</p>}
       <div className="line wrap outlined">
         <FolderPicker folders={folders} onChange={setFolders} />
@@ -45,7 +52,11 @@ function RunDialog(props: { script: SavedScript; overview: Overview; onClose(): 
       </div>
       <FolderNote overview={overview} folders={folders} />
       <SchemaFields schema={schema} />
-      <Tick label="Keep going to the end" hint="For a big job: carry on past the limits on time and calls." name="keepGoing" />
+      <Tick
+        label="Keep going to the end"
+        hint="For a big job: carry on past the limits on time and calls."
+        name="keepGoing"
+      />
       <div>
         <Fold head="Show the script">
           <Script code={script.script} />

@@ -34,7 +34,9 @@ function CopyButton({ text, label }: { text: string; label: string }): ReactNode
 
 function colour(code: string): ReactNode {
   const pieces = parse(code, { tokenize }).lines.flatMap(({ tokens }) => [
-    ...tokens.map(({ type, value }) => (COLOURED.has(type) ? createElement('span', { className: type }, value) : value)),
+    ...tokens.map(({ type, value }) =>
+      COLOURED.has(type) ? createElement('span', { className: type }, value) : value,
+    ),
     '\n',
   ]);
   return createElement(Fragment, null, ...pieces);

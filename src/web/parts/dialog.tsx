@@ -1,5 +1,5 @@
 import { X } from 'lucide-react';
-import { type ReactNode, useId, useLayoutEffect, useRef } from 'react';
+import { type ReactNode, useEffect, useId, useLayoutEffect, useRef, useState } from 'react';
 import { createPortal } from 'react-dom';
 import { useAction } from '../load.ts';
 import { Failure, Spinner } from './states.tsx';
@@ -44,14 +44,26 @@ export function Dialog({ title, kind, onClose, children }: DialogProps): ReactNo
 interface FormDialogProps extends DialogProps {
   submit: string;
   danger?: boolean;
+  /** Shown while the work is under way. */
+  meanwhile?: ReactNode;
   /** Further buttons. One with a `name` shows up in the form's data when it is the one pressed. */
   also?: ReactNode;
   /** The dialog closes once this resolves, unless with `false`, and shows the error if it rejects. */
-  onSubmit(form: FormData): Promise<unknown>;
+  onSubmit(form: FormData, closed: AbortSignal): Promise<unknown>;
 }
 
-export function FormDialog({ submit, danger, also, onSubmit, children, ...dialog }: FormDialogProps): ReactNode {
+export function FormDialog({
+  submit,
+  danger,
+  also,
+  meanwhile,
+  onSubmit,
+  children,
+  ...dialog
+}: FormDialogProps): ReactNode {
   const action = useAction();
+  const [closing] = useState(() => new AbortController());
+  useEffect(() => () => closing.abort(), [closing]);
   return (
     <Dialog {...dialog}>
       <form
@@ -59,11 +71,12 @@ export function FormDialog({ submit, danger, also, onSubmit, children, ...dialog
           event.preventDefault();
           event.stopPropagation();
           const form = new FormData(event.currentTarget, event.nativeEvent.submitter);
-          action.run(async () => (await onSubmit(form)) !== false && dialog.onClose());
+          action.run(async () => (await onSubmit(form, closing.signal)) !== false && dialog.onClose());
         }}
       >
         <div className="dialog-body">{children}</div>
         <div className="dialog-foot">
+          {action.busy && meanwhile}
           <Failure error={action.error} />
           <button type="submit" className={danger ? 'button danger' : 'button primary'} aria-disabled={action.busy}>
             {action.busy && <Spinner />}

@@ -19,7 +19,13 @@ export function RemoveButton({ verb = 'Remove', what, children, onRemove }: Remo
         <Trash2 />
       </button>
       {asking && (
-        <FormDialog title={`${verb} “${what}”?`} submit={verb} danger onSubmit={onRemove} onClose={() => setAsking(false)}>
+        <FormDialog
+          title={`${verb} “${what}”?`}
+          submit={verb}
+          danger
+          onSubmit={onRemove}
+          onClose={() => setAsking(false)}
+        >
           <p>{children}</p>
         </FormDialog>
       )}

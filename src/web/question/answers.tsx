@@ -56,7 +56,9 @@ export function Answers(props: AskingProps & { allow?: { words: string; skip: nu
           type="button"
           className={answer === 'allow' ? 'button primary' : 'button'}
           // The second click of a double click would land on the next question.
-          onClick={({ detail }) => detail < 2 && onReply({ answer, skip: answer === 'allow' ? allow?.skip : undefined })}
+          onClick={({ detail }) =>
+            detail < 2 && onReply({ answer, skip: answer === 'allow' ? allow?.skip : undefined })
+          }
         >
           {(answer === 'allow' && allow?.words) || WORDS[answer]}
         </button>

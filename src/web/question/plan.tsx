@@ -99,7 +99,8 @@ export function Plan({ question, onReply }: AskingProps): ReactNode {
       {question.uncertainFrom !== undefined && (
         <p className="reason">
           <CircleHelp />
-          From step {uncertainFrom} on, the plan rests on a guess. Whelk will ask about anything that turns out otherwise.
+          From step {uncertainFrom} on, the plan rests on a guess. Whelk will ask about anything that turns out
+          otherwise.
         </p>
       )}
       <div className="card sheet plan">

@@ -14,7 +14,12 @@ const TYPES = [
 ] as const;
 
 const nameFrom = (title: string): string =>
-  (title.toLowerCase().slice(0, NAME_CHARS).match(/[\p{L}\p{N}]+/gu) ?? []).join('-');
+  (
+    title
+      .toLowerCase()
+      .slice(0, NAME_CHARS)
+      .match(/[\p{L}\p{N}]+/gu) ?? []
+  ).join('-');
 
 function argumentFrom(form: FormData, argument: ScriptArgument): ScriptArgument {
   const type = typed(form, `type:${argument.name}`) as ScriptArgument['type'];
@@ -27,7 +32,12 @@ export function SaveDialog(props: { run: string; header: ScriptHeader; onClose()
   async function save(form: FormData): Promise<void> {
     const [title = '', description = '', name = ''] = ['title', 'description', 'name'].map((key) => typed(form, key));
     const args = header.args.map((argument) => argumentFrom(form, argument));
-    await api('POST /scripts', { run, name, header: { ...header, title, description, args }, replace: form.has('replace') });
+    await api('POST /scripts', {
+      run,
+      name,
+      header: { ...header, title, description, args },
+      replace: form.has('replace'),
+    });
     goTo('scripts');
   }
   return (
@@ -35,7 +45,13 @@ export function SaveDialog(props: { run: string; header: ScriptHeader; onClose()
       <p className="soft">Run it again whenever you like, with no model.</p>
       <Field label="Title" name="title" defaultValue={header.title} required />
       <Field label="What it does" name="description" defaultValue={header.description} />
-      <Field label="Short name" name="name" hint="For the command line." defaultValue={nameFrom(header.title)} required />
+      <Field
+        label="Short name"
+        name="name"
+        hint="For the command line."
+        defaultValue={nameFrom(header.title)}
+        required
+      />
       {header.args.map(({ name, type, default: usual = '' }) => (
         <div key={name} className="fields">
           <Select label={`${labelOf(name)} is`} name={`type:${name}`} options={TYPES} defaultValue={type} />

@@ -31,7 +31,7 @@ export function UndoButton({ subject, of, standing, about }: UndoButtonProps): R
         const words = offer === 'undo' ? undoWords(of, standing) : of === 'turn' ? 'Redo this turn' : 'Redo';
         return (
           <button
-            // biome-ignore lint/suspicious/noArrayIndexKey: Undo turns into Redo in place, and so keeps the focus
+            // Undo turns into Redo in place, and so keeps the focus
             key={place}
             type="button"
             className={of === 'run' ? 'button' : 'button quiet'}

@@ -94,7 +94,12 @@ export function UndoDialog(props: { subject: string; direction: Direction; onClo
       <div className="dialog-foot">
         <Failure error={action.error} />
         {count > 0 && (
-          <button type="button" className="button primary" aria-disabled={action.busy} onClick={() => action.run(apply)}>
+          <button
+            type="button"
+            className="button primary"
+            aria-disabled={action.busy}
+            onClick={() => action.run(apply)}
+          >
             {action.busy && <Spinner />}
             {verb} {counted(count, 'change')}
           </button>

@@ -1,0 +1,82 @@
+import * as z from 'zod';
+import { Done, Id, route } from './api-route.ts';
+import { MailAccount, MailServer } from './settings/mail.ts';
+import { PROVIDER_KINDS, Provider } from './settings/models.ts';
+
+const provider = {
+  kind: z.enum(PROVIDER_KINDS),
+  name: z.string().optional(),
+  baseUrl: Provider.shape.baseUrl,
+  key: z.string().optional(),
+};
+
+const Tools = z.object({ tools: z.number() });
+const Texts = z.record(z.string(), z.string());
+
+export const SignIn = z.object({ url: z.string().optional(), code: z.string().optional() });
+export type SignIn = z.infer<typeof SignIn>;
+
+export const connectRoutes = {
+  'GET /providers/nearby': route(
+    'Looks for model servers on this computer, and says which programs would have to be installed.',
+    {},
+    z.object({
+      servers: z.array(
+        z.object({ name: z.string(), title: z.string(), baseUrl: z.string(), models: z.array(z.string()) }),
+      ),
+      missing: z.array(z.enum(PROVIDER_KINDS)),
+    }),
+  ),
+  'POST /providers/test': route(
+    'Tries an address and a key, or signs in, and lists the models. It changes no setting.',
+    { ...provider, install: z.boolean().optional() },
+    z.array(z.object({ name: z.string(), tools: z.boolean().optional() })),
+  ),
+  'POST /providers': route(
+    'Tries a provider and, if it works, saves it with its key sealed. The model becomes the default.',
+    { ...provider, model: z.string().trim().min(1), tools: z.boolean().optional() },
+    z.object({ model: z.string(), tools: z.boolean() }),
+  ),
+  'DELETE /providers/:name': route(
+    'Removes a provider, with its key or sign-in.',
+    { name: Id },
+    z.object({ text: z.string() }),
+  ),
+  'GET /sign-in': route('Where to sign in, while a request that connects something waits for that.', {}, SignIn),
+  'GET /mail/provider': route(
+    'The servers of a mail address, where Whelk knows its provider.',
+    { address: z.string() },
+    z.object({
+      provider: z
+        .object({
+          name: z.string(),
+          imap: MailServer,
+          smtp: MailServer,
+          notice: z.string(),
+          needsToken: z.boolean().optional(),
+        })
+        .optional(),
+    }),
+  ),
+  'POST /mail': route(
+    'Tries a mail account and, if it works, saves it with its password sealed.',
+    { account: MailAccount, password: z.string().optional() },
+    Done,
+  ),
+  'DELETE /mail/:address': route('Removes a mail account and its password.', { address: z.string() }, Done),
+  'POST /servers': route(
+    'Tries an MCP server and, if it works, saves it with its keys sealed.',
+    {
+      name: Id,
+      command: z.string().optional(),
+      args: z.array(z.string()).optional(),
+      env: Texts.optional(),
+      url: z.string().optional(),
+      headers: Texts.optional(),
+      trust: z.boolean().optional(),
+    },
+    Tools,
+  ),
+  'POST /servers/:name/test': route('Tries a saved MCP server, with a sign-in if it needs one.', { name: Id }, Tools),
+  'DELETE /servers/:name': route('Removes an MCP server, with its keys and its sign-in.', { name: Id }, Done),
+};

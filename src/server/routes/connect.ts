@@ -1,0 +1,82 @@
+import type { Context } from 'hono';
+import { findProgram } from '../../engines/programs.ts';
+import { connectMail, disconnectMail } from '../../health/connect-mail.ts';
+import { connectMcp, reconnectMcp, removeMcp } from '../../health/connect-mcp.ts';
+import { choicesOf, connectModel, reachProvider } from '../../health/connect-model.ts';
+import { findLocalServers, USUAL_SERVERS } from '../../health/connect-model-local.ts';
+import { disconnectModel } from '../../health/connect-model-remove.ts';
+import { providerOf } from '../../health/mail-providers.ts';
+import { factsOf } from '../../models/model.ts';
+import type { connectRoutes, SignIn } from '../../protocol/api-connect.ts';
+import { Problem } from '../../protocol/problem.ts';
+import { type Desk, type Handlers, NotFound } from '../desk.ts';
+
+interface Attempt {
+  signal: AbortSignal;
+  onCode(signIn: SignIn): void;
+  visit(url: string): void;
+}
+
+export function connectHandlers(desk: Desk): Handlers<keyof typeof connectRoutes> {
+  const { store } = desk.whelk;
+  const waiting = new Map<Context, SignIn>();
+
+  /** Ends when the page gives up. A sign-in that it needs is shown at `GET /sign-in` meanwhile. */
+  async function attempt<Result>(context: Context, work: (attempt: Attempt) => Promise<Result>): Promise<Result> {
+    const signal = AbortSignal.any([desk.signal, context.req.raw.signal]);
+    function onCode(signIn: SignIn): void {
+      waiting.set(context, signIn);
+      desk.changes.dispatchEvent(new Event('changed'));
+    }
+    try {
+      return await desk.finish(work({ signal, onCode, visit: (url) => onCode({ url }) }));
+    } catch (error) {
+      throw signal.aborted ? new Problem('Stopped.') : error;
+    } finally {
+      waiting.delete(context);
+    }
+  }
+
+  return {
+    async 'GET /providers/nearby'() {
+      const { localServers = USUAL_SERVERS, providers } = store.settings.refresh();
+      const missing = (['codex', 'claude-code'] as const).filter(
+        (kind) => !findProgram(store, kind, providers[kind] ?? {}),
+      );
+      return { servers: await findLocalServers(localServers), missing };
+    },
+    async 'POST /providers/test'(draft, context) {
+      const reached = await attempt(context, (how) => reachProvider(store, draft, how));
+      return choicesOf(reached).map((name) => ({
+        name,
+        tools: reached.models.get(name)?.tools ?? factsOf(reached.connection.provider, name).tools,
+      }));
+    },
+    'POST /providers': (draft, context) => attempt(context, (how) => connectModel(store, draft, how)),
+    'DELETE /providers/:name': async ({ name }) => ({
+      text: await desk.finish(disconnectModel(store, name, desk.signal)),
+    }),
+    'GET /sign-in': () => [...waiting.values()].at(-1) ?? {},
+    'GET /mail/provider'({ address }) {
+      const known = providerOf(address);
+      if (!known) return {};
+      const { name, imap, smtp, notice, needsToken } = known;
+      return { provider: { name, imap, smtp, notice, needsToken } };
+    },
+    async 'POST /mail'(given, context) {
+      const { saved, findings } = await attempt(context, ({ signal }) => connectMail(store, given, signal));
+      if (saved) return {};
+      throw new Problem(findings.flatMap(({ status, text }) => (status === 'problem' ? text : [])).join('\n'));
+    },
+    async 'DELETE /mail/:address'({ address }) {
+      if (!(await disconnectMail(store, address))) throw new NotFound(`There is no mail account ${address}.`);
+      return {};
+    },
+    'POST /servers': ({ name, ...server }, context) => attempt(context, (how) => connectMcp(store, name, server, how)),
+    'POST /servers/:name/test': ({ name }, context) => attempt(context, (how) => reconnectMcp(store, name, how)),
+    async 'DELETE /servers/:name'({ name }) {
+      await removeMcp(store, name);
+      return {};
+    },
+  };
+}

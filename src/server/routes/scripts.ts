@@ -1,0 +1,44 @@
+import { mkdtempSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { makeSamplePhotos } from '../../chat/samples/photos.ts';
+import type { InputOf } from '../../protocol/api.ts';
+import type { scriptRoutes } from '../../protocol/api-scripts.ts';
+import { requestFor, wordsOf } from '../../runs/saved.ts';
+import { openScripts } from '../../store/scripts.ts';
+import { beginChat, beginRun } from '../begin.ts';
+import { type Desk, found, type Handlers, NotFound } from '../desk.ts';
+
+export function scriptHandlers(desk: Desk): Handlers<keyof typeof scriptRoutes> {
+  const { store } = desk.whelk;
+  const scripts = openScripts(store.home);
+
+  function runSaved({
+    name,
+    args,
+    folders,
+    mode,
+    ...how
+  }: InputOf<'POST /scripts/:name/runs'>): Promise<{ chat: string }> {
+    const request = { ...requestFor(found(scripts.get(name), 'script'), args), ...how };
+    return beginChat(desk, { folders, mode, title: request.title }, (chat) =>
+      beginRun(desk, chat, wordsOf(request.args), (turn) => turn.runScript(request)),
+    );
+  }
+
+  return {
+    'GET /scripts': () => scripts.list(),
+    'POST /scripts': ({ run, name, header, replace }) =>
+      scripts.save(name, found(store.runs.spec(run), 'run').script, header, { replace }),
+    'DELETE /scripts/:name'({ name }) {
+      if (!scripts.remove(name)) throw new NotFound(`You have no saved script named ${name}.`);
+      return {};
+    },
+    'POST /scripts/:name/runs': runSaved,
+    async 'POST /trial'() {
+      const folder = join(mkdtempSync(join(tmpdir(), 'whelk-demo-')), 'Sample photos');
+      await makeSamplePhotos(folder);
+      return runSaved({ name: 'rename-photos', args: {}, folders: [folder], mode: 'ask', rehearse: true });
+    },
+  };
+}

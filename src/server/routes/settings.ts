@@ -1,0 +1,134 @@
+import { hash } from 'node:crypto';
+import { existsSync, realpathSync } from 'node:fs';
+import { parse } from 'node:path';
+import { freeSpace, spaceHeld } from '../../chat/forget.ts';
+import { whyTooWide } from '../../chat/work-folders.ts';
+import { checkHealth } from '../../health/checks.ts';
+import { factsOf, isApiKind, splitModelId } from '../../models/model.ts';
+import type { Overview, SettingsView, settingRoutes } from '../../protocol/api-settings.ts';
+import { UsageProblem } from '../../protocol/problem.ts';
+import type { YourRule } from '../../protocol/settings/guard.ts';
+import type { Settings } from '../../protocol/settings/index.ts';
+import { mailAccountsOf } from '../../protocol/settings/mail.ts';
+import { openGrants } from '../../store/grants.ts';
+import { openSkills } from '../../store/skills.ts';
+import type { Store } from '../../store/store.ts';
+import { inputSchemaOf } from '../../tools/catalogue/schemas.ts';
+import { type Desk, type Handlers, NotFound } from '../desk.ts';
+
+/** By its content, since a rule's place in the list changes under another tab or an editor. */
+const idOf = (rule: YourRule): string => hash('sha256', JSON.stringify(rule)).slice(0, 16);
+
+function providersOf({ providers, model, helperModel, fallbacks }: Settings): SettingsView['providers'] {
+  return Object.entries(providers).map(([name, provider]) => {
+    // A model may be in use without being listed under its provider.
+    const used = [model, helperModel, ...fallbacks].flatMap((id) =>
+      id?.startsWith(`${name}/`) ? id.slice(name.length + 1) : [],
+    );
+    const models = [...new Set([...Object.keys(provider.models), ...used])].map((one) => ({
+      id: `${name}/${one}`,
+      tools: factsOf(provider, one).tools,
+    }));
+    return { name, kind: provider.kind, baseUrl: provider.baseUrl, models };
+  });
+}
+
+function overviewOf(store: Store, folders: readonly string[]): Overview {
+  const settings = store.settings.refresh();
+  const wide = [store.userHome, parse(store.userHome).root].filter(existsSync).map((path) => realpathSync.native(path));
+  return {
+    folders: [...folders],
+    tooWide: Object.fromEntries(wide.map((folder) => [folder, whyTooWide(store, folder) ?? ''])),
+    model: settings.model,
+    models: providersOf(settings).flatMap(({ models }) => models),
+  };
+}
+
+function viewOf(store: Store): SettingsView {
+  const settings = store.settings.refresh();
+  const { model, helperModel, fallbacks } = settings;
+  return {
+    ...{ path: store.settings.path, model, helperModel, fallbacks },
+    providers: providersOf(settings),
+    mail: mailAccountsOf(settings).map(({ address, imap, smtp }) => ({ address, host: imap.host, sends: !!smtp })),
+    // Arguments, and the rest of an address, may hold a key that was written by hand.
+    servers: Object.entries(settings.mcpServers).map(([name, { command, url, trust, disabled }]) => ({
+      ...{ name, trust, disabled },
+      where: command ?? URL.parse(url ?? '')?.host ?? 'A sealed address',
+    })),
+    rules: settings.rules.map((rule) => ({ ...rule, id: idOf(rule) })),
+    grants: openGrants(store)
+      .list()
+      .map(({ id, label, where, at }) => ({ id, label, where, at })),
+  };
+}
+
+export function settingHandlers({ whelk, folders, finish }: Desk): Handlers<keyof typeof settingRoutes> {
+  const { store, registry } = whelk;
+  const { settings } = store;
+  return {
+    'GET /overview': () => overviewOf(store, folders),
+    'GET /settings': () => viewOf(store),
+    'PATCH /settings'(change) {
+      const kindOf = (id: string): string => splitModelId(settings.refresh(), id).provider.kind;
+      for (const id of Object.values(change).flat()) if (id) kindOf(id);
+      if (change.helperModel && !isApiKind(kindOf(change.helperModel))) {
+        throw new UsageProblem('The helper model must be one that is reached by an API, or a local one.');
+      }
+      for (const [key, value] of Object.entries(change)) settings.set([key], value ?? undefined);
+      return {};
+    },
+    'PATCH /models'({ model, tools }) {
+      const { providerName, name } = splitModelId(settings.refresh(), model);
+      settings.set(['providers', providerName, 'models', name, 'tools'], tools);
+      return {};
+    },
+    async 'GET /tools'() {
+      const { off } = settings.refresh().tools;
+      const tools = await registry.list();
+      return tools.map((tool) => ({
+        name: tool.name,
+        label: tool.label,
+        server: tool.service?.server,
+        fields: Object.keys(inputSchemaOf(tool).properties ?? {}),
+        on: !off.includes(tool.name),
+      }));
+    },
+    async 'PATCH /tools/:tool'({ tool, on }) {
+      if (!on && !(await registry.find(tool))) throw new NotFound(`There is no tool named ${tool}.`);
+      const others = settings.refresh().tools.off.filter((name) => name !== tool);
+      settings.set(['tools', 'off'], on ? others : [...others, tool]);
+      return {};
+    },
+    'POST /rules'(rule) {
+      const { rules } = settings.refresh();
+      if (!rules.map(idOf).includes(idOf(rule))) settings.set(['rules', rules.length], rule);
+      return {};
+    },
+    'DELETE /rules/:rule'({ rule }) {
+      const place = settings.refresh().rules.map(idOf).indexOf(rule);
+      if (place < 0) throw new NotFound('There is no such rule. It may have been changed or removed.');
+      settings.set(['rules', place], undefined);
+      return {};
+    },
+    'DELETE /grants/:grant'({ grant }) {
+      if (!openGrants(store).takeBack(grant)) throw new NotFound('That is not among what is always allowed.');
+      return {};
+    },
+    async 'GET /skills'() {
+      const own = openSkills(store.home);
+      const { skills, problems } = await own.list();
+      const lines = skills.map(({ name, description, allowedTools }) => ({ name, description, allowedTools }));
+      return { folder: own.folder, skills: lines, problems };
+    },
+    'GET /health'() {
+      settings.refresh();
+      return finish(checkHealth(whelk));
+    },
+    async 'POST /health/free'() {
+      const before = await spaceHeld(store);
+      await finish(freeSpace(store));
+      return { bytes: Math.max(0, before - (await spaceHeld(store))) };
+    },
+  };
+}

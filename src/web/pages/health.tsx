@@ -1,0 +1,122 @@
+import { Check, CircleAlert, Minus, RefreshCw } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { Finding } from '../../protocol/health.ts';
+import { sizeText } from '../../protocol/size.ts';
+import { api } from '../api.ts';
+import { useLoad } from '../load.ts';
+import { Advice } from '../parts/advice.tsx';
+import { FormDialog } from '../parts/dialog.tsx';
+import { Page, Section } from '../parts/page.tsx';
+import { Loaded } from '../parts/states.tsx';
+import { linkTo } from '../route.ts';
+
+const GROUPS = [
+  ['problem', 'Needs attention', 'bad', CircleAlert],
+  ['ok', 'Working', 'good', Check],
+  ['off', 'Not set up', '', Minus],
+] as const;
+
+/** Where in Settings a finding is dealt with. */
+const SECTIONS: [RegExp, string][] = [
+  [/^MCP/, 'servers'],
+  [/model|^Fallback/i, 'models'],
+  [/mail/i, 'mail'],
+];
+
+function FreeSpace({ onFreed }: { onFreed(): void }): ReactNode {
+  const [asking, setAsking] = useState(false);
+  const [freed, setFreed] = useState<number>();
+  async function free(): Promise<void> {
+    setFreed((await api('POST /health/free', {})).bytes);
+    onFreed();
+  }
+  return (
+    <>
+      <span role="status" className="soft">
+        {freed !== undefined && `Freed ${sizeText(freed)}.`}
+      </span>
+      <button type="button" className="button" onClick={() => setAsking(true)}>
+        Free it now
+      </button>
+      {asking && (
+        <FormDialog title="Free this space?" submit="Free it" danger onSubmit={free} onClose={() => setAsking(false)}>
+          <p>
+            Whelk gives up its copies of what it deleted or replaced. Nothing that it has done so far can be undone or
+            resumed afterwards. Your files stay as they are now.
+          </p>
+        </FormDialog>
+      )}
+    </>
+  );
+}
+
+function Words({ finding: { name, status, text, fix }, onChange }: { finding: Finding; onChange(): void }): ReactNode {
+  const section = status !== 'ok' && SECTIONS.find(([pattern]) => pattern.test(name))?.[1];
+  // The button does what such a command would.
+  const advice = section && fix?.includes('whelk connect') ? undefined : fix;
+  return (
+    <div className="line wrap grow">
+      <div className="grow">
+        <strong>{name}</strong>
+        <p className="soft">
+          <Advice text={text} />
+        </p>
+        {advice && (
+          <p className="fix">
+            <Advice text={advice} />
+          </p>
+        )}
+      </div>
+      {name === 'Undo' && <FreeSpace onFreed={onChange} />}
+      {section && (
+        <a className="button" href={linkTo('settings', section)} aria-label={`Set up: ${name}`}>
+          Set up
+        </a>
+      )}
+    </div>
+  );
+}
+
+function Findings(): ReactNode {
+  const load = useLoad('GET /health', {});
+  return (
+    <Loaded load={load} waiting="Trying everything…">
+      {(findings) =>
+        GROUPS.map(([status, title, tone, Icon]) => {
+          const own = findings.filter((finding) => finding.status === status);
+          return (
+            own.length > 0 && (
+              <Section key={status} title={title}>
+                <ul className="card rows">
+                  {[...own.entries()].map(([place, finding]) => (
+                    <li key={place} className="row">
+                      <span className={`emblem ${tone}`}>
+                        <Icon />
+                      </span>
+                      <Words finding={finding} onChange={load.reload} />
+                    </li>
+                  ))}
+                </ul>
+              </Section>
+            )
+          );
+        })
+      }
+    </Loaded>
+  );
+}
+
+export function Health(): ReactNode {
+  const [round, setRound] = useState(0);
+  const again = (
+    <button type="button" className="button" onClick={() => setRound(round + 1)}>
+      <RefreshCw />
+      Check again
+    </button>
+  );
+  return (
+    <Page title="Health" about="What works on this computer, and what to do about the rest." action={again}>
+      <Findings key={round} />
+    </Page>
+  );
+}

@@ -1,0 +1,111 @@
+import { Cpu } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { RequestOf } from '../../protocol/api.ts';
+import type { SettingsView } from '../../protocol/api-settings.ts';
+import { api } from '../api.ts';
+import { useAction } from '../load.ts';
+import { AddButton } from '../parts/add.tsx';
+import { Select } from '../parts/fields.tsx';
+import { Section } from '../parts/page.tsx';
+import { RemoveButton } from '../parts/remove.tsx';
+import { Empty, Failure } from '../parts/states.tsx';
+import { Switch } from '../parts/switch.tsx';
+import { ConnectModel, KINDS } from './connect-model.tsx';
+
+function Roles({ settings }: { settings: SettingsView }): ReactNode {
+  const { model, helperModel, fallbacks, providers } = settings;
+  const action = useAction();
+  const ids = (own: SettingsView['providers']) =>
+    own.flatMap(({ models }) => models.map(({ id }) => [id, id] as const));
+  const byApi = providers.filter(({ kind }) => kind !== 'codex' && kind !== 'claude-code');
+  const none = ['', 'None'] as const;
+  const sets = (value: string | undefined, change: (id: string | null) => RequestOf<'PATCH /settings'>) => ({
+    value: value ?? '',
+    onChange: ({ target }: { target: { value: string } }) =>
+      action.run(() => api('PATCH /settings', change(target.value || null))),
+  });
+  return (
+    <Section title="Which does what">
+      <div className="card stack padded">
+        <Select
+          label="New chats use"
+          options={[...(model ? [] : [none]), ...ids(providers)]}
+          {...sets(model, (id) => ({ model: id }))}
+        />
+        <Select
+          label="Helper model"
+          hint="A small, cheap one. It judges items one by one for a script, and takes a second look at risky steps."
+          options={[none, ...ids(byApi)]}
+          {...sets(helperModel, (id) => ({ helperModel: id }))}
+        />
+        <Select
+          label="Fallback"
+          hint="It steps in when your model is offline or at its limit, and is then sent the chat."
+          options={[none, ...ids(providers)]}
+          {...sets(fallbacks[0], (id) => ({ fallbacks: id ? [id, ...fallbacks.slice(1)] : [] }))}
+        />
+        <Failure error={action.error} />
+      </div>
+    </Section>
+  );
+}
+
+function Provider(props: { provider: SettingsView['providers'][number]; onRemoved(text: string): void }): ReactNode {
+  const { name, kind, baseUrl, models } = props.provider;
+  const { icon: Icon, title } = KINDS[kind];
+  const remove = async (): Promise<void> => props.onRemoved((await api('DELETE /providers/:name', { name })).text);
+  return (
+    <div className="card rows">
+      <div className="row">
+        <span className="emblem good">
+          <Icon />
+        </span>
+        <span className="grow">
+          <strong>{name}</strong>
+          <small>{baseUrl ?? title}</small>
+        </span>
+        <RemoveButton what={name} onRemove={remove}>
+          Whelk forgets its key or its sign-in. Your chats stay.
+        </RemoveButton>
+      </div>
+      {models.map(({ id, tools }) => (
+        <Switch
+          key={id}
+          label={id.slice(name.length + 1)}
+          hint={tools ? 'Can use tools' : tools === false ? 'Can only chat' : 'Not known to use tools'}
+          on={tools === true}
+          onChange={(on) => api('PATCH /models', { model: id, tools: on })}
+        />
+      ))}
+    </div>
+  );
+}
+
+export function Models({ settings }: { settings: SettingsView }): ReactNode {
+  const [removed, setRemoved] = useState('');
+  const { providers } = settings;
+  return (
+    <>
+      <Section
+        title="Models"
+        about="A model turns your words into a script."
+        action={<AddButton words="Connect a model" dialog={ConnectModel} />}
+      >
+        {removed && (
+          <p className="callout" role="status">
+            {removed}
+          </p>
+        )}
+        {providers.length === 0 && (
+          <Empty icon={Cpu} title="No model is connected">
+            Saved scripts run without one.
+          </Empty>
+        )}
+        {providers.map((provider) => (
+          <Provider key={provider.name} provider={provider} onRemoved={setRemoved} />
+        ))}
+      </Section>
+      {providers.length > 0 && <Roles settings={settings} />}
+    </>
+  );
+}

@@ -1,0 +1,133 @@
+import { Plug } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { SettingsView } from '../../protocol/api-settings.ts';
+import { counted } from '../../protocol/text.ts';
+import { api } from '../api.ts';
+import { useAction } from '../load.ts';
+import { AddButton } from '../parts/add.tsx';
+import { FormDialog } from '../parts/dialog.tsx';
+import { Field, Lines, Tick, typed } from '../parts/fields.tsx';
+import { Section } from '../parts/page.tsx';
+import { RemoveButton } from '../parts/remove.tsx';
+import { Empty, Failure, Spinner } from '../parts/states.tsx';
+import { SignIn } from './sign-in.tsx';
+
+const isAddress = (text: string): boolean => /^\s*https?:\/\//i.test(text);
+
+function pairsOf(text: string | undefined, separator: string, form: string): Record<string, string> | undefined {
+  const pairs = text?.split(/\s*\n\s*/).map((line) => {
+    const at = line.indexOf(separator);
+    if (at < 1) throw new Error(`Write each line as ${form}.`);
+    return [line.slice(0, at).trim(), line.slice(at + 1).trim()];
+  });
+  return pairs && Object.fromEntries(pairs);
+}
+
+function connect(form: FormData, closed: AbortSignal): Promise<unknown> {
+  const [name = '', where = '', pairs] = ['name', 'where', 'pairs'].map((key) => typed(form, key));
+  const [command, ...args] = (where.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? []).map((word) =>
+    word.replace(/(["'])(.*?)\1/g, '$2'),
+  );
+  const server = isAddress(where)
+    ? { url: where, headers: pairsOf(pairs, ':', 'Name: value') }
+    : { command, args, env: pairsOf(pairs, '=', 'NAME=value') };
+  return api('POST /servers', { name, ...server, trust: form.has('wary') ? false : undefined }, closed);
+}
+
+function ConnectServer({ onClose }: { onClose(): void }): ReactNode {
+  const [remote, setRemote] = useState(false);
+  return (
+    <FormDialog
+      title="Connect an MCP server"
+      submit="Test and connect"
+      meanwhile={<SignIn />}
+      onSubmit={connect}
+      onClose={onClose}
+    >
+      <Field label="Short name" name="name" placeholder="notes" required />
+      <Field
+        label="Its address or command"
+        name="where"
+        placeholder="https://mcp.example.org/mcp"
+        hint="A command runs on this computer with your own rights, so give only one that you trust."
+        spellCheck={false}
+        required
+        onChange={({ target }) => setRemote(isAddress(target.value))}
+      />
+      <Lines
+        label={remote ? 'Headers' : 'Variables'}
+        name="pairs"
+        hint={`If it needs any: one a line, as ${remote ? 'Name: value' : 'NAME=value'}. Keys among them are sealed.`}
+      />
+      <Tick
+        label="Treat every one of its tools as changing things"
+        hint="Even those that it says only read."
+        name="wary"
+      />
+    </FormDialog>
+  );
+}
+
+function Server({ server: { name, where, trust, disabled } }: { server: SettingsView['servers'][number] }): ReactNode {
+  const action = useAction();
+  const [tools, setTools] = useState<number>();
+  async function test(): Promise<void> {
+    setTools(undefined);
+    setTools((await api('POST /servers/:name/test', { name })).tools);
+  }
+  return (
+    <li>
+      <div className="row">
+        <span className={disabled ? 'emblem' : 'emblem good'}>
+          <Plug />
+        </span>
+        <span className="grow">
+          <strong>{name}</strong>
+          <small>
+            {[where, !trust && 'every tool counts as changing things', disabled && 'turned off']
+              .filter(Boolean)
+              .join(' · ')}
+          </small>
+          <small role="status">{tools !== undefined && `It works, and has ${counted(tools, 'tool')}.`}</small>
+        </span>
+        <button
+          type="button"
+          className="button"
+          aria-label={`Test ${name}`}
+          aria-disabled={action.busy}
+          onClick={() => action.run(test)}
+        >
+          {action.busy && <Spinner />}
+          Test
+        </button>
+        <RemoveButton what={name} onRemove={() => api('DELETE /servers/:name', { name })}>
+          Whelk forgets the server, its keys and its sign-in.
+        </RemoveButton>
+      </div>
+      {action.busy && <SignIn />}
+      <Failure error={action.error} />
+    </li>
+  );
+}
+
+export function Servers({ settings: { servers } }: { settings: SettingsView }): ReactNode {
+  return (
+    <Section
+      title="MCP servers"
+      about="Each one gives Whelk the tools of another app or service."
+      action={<AddButton words="Connect a server" dialog={ConnectServer} />}
+    >
+      {servers.length === 0 ? (
+        <Empty icon={Plug} title="No server is connected">
+          Many services have one, for calendars, notes, trackers and more.
+        </Empty>
+      ) : (
+        <ul className="card rows">
+          {servers.map((server) => (
+            <Server key={server.name} server={server} />
+          ))}
+        </ul>
+      )}
+    </Section>
+  );
+}
