@@ -39,7 +39,7 @@ export function App(): ReactNode {
   const main = useRef<HTMLElement>(null);
   const screen = route[0] === 'settings' ? 'settings' : here;
 
-  // biome-ignore lint/correctness/useExhaustiveDependencies: each new screen takes the focus, as a new page would
+  // Each new screen takes the focus, as a new page would.
   useEffect(() => {
     setMenuAt(undefined);
     if (!main.current?.contains(document.activeElement)) main.current?.focus();

@@ -27,7 +27,7 @@ export function useLoad<Name extends RouteName>(
   const ask = useEffectEvent(() => api(name, input));
   const key = JSON.stringify([name, input, version, tries]);
 
-  // biome-ignore lint/correctness/useExhaustiveDependencies: the key stands for all that the request depends on
+  // The key stands for all that the request depends on.
   useEffect(() => {
     let wanted = true;
     queue.current = queue.current.then(async () => {
