@@ -59,6 +59,11 @@ export async function startSmtp({ password, refuse = [], onMessage }: SmtpOption
     ...{ port, messages, dropAll },
     /** The `smtp` block of a mail account. */
     settings: { host: '127.0.0.1', port, tls: 'none' },
+    /** Resolves once every client has gone, and all that it sent has been read. */
+    async quiet() {
+      await Promise.all([...sockets].map((socket) => new Promise((resolve) => socket.once('close', resolve))));
+      await new Promise(setImmediate);
+    },
     async stop() {
       dropAll();
       await new Promise((resolve) => server.server.close(resolve));
