@@ -1,0 +1,140 @@
+// Wraps the calls through which a Node program changes a disk, so that a life of Whelk can be hurt at each of them.
+// Code that runs outside a life, such as the simulator's own, is left alone.
+import { AsyncLocalStorage } from 'node:async_hooks';
+import { ChildProcess } from 'node:child_process';
+import fs from 'node:fs';
+import { syncBuiltinESMExports } from 'node:module';
+import { Socket } from 'node:net';
+import { DatabaseSync, StatementSync } from 'node:sqlite';
+import type { Life } from './life.ts';
+
+export const lives = new AsyncLocalStorage<Life>();
+
+const systemError = (code: string) => Object.assign(new Error(`${code}: injected`), { code });
+
+/** Calls `before` ahead of each call that is made in a life. What the original calls in turn is not seen again. */
+function wrap(
+  holder: any,
+  name: string,
+  before: (life: Life, args: any[], self: any) => void,
+  after?: (life: Life, args: any[], result: any) => void,
+) {
+  const original = holder[name];
+  holder[name] = function (...args: any[]) {
+    const life = lives.getStore();
+    if (!life) return original.apply(this, args);
+    return lives.exit(() => {
+      life.checkAlive();
+      before(life, args, this);
+      const result = original.apply(this, args);
+      after?.(life, args, result);
+      return result;
+    });
+  };
+}
+
+/** `partly` does half of the work, as a call does that is cut off in the middle. */
+function onDisk(life: Life, verb: string, path: unknown, { grows = true, partly = () => {} } = {}) {
+  const fault = life.meet(`${verb} ${life.kindOf(String(path))}`, { grows });
+  if (!fault) return;
+  partly();
+  life.checkAlive();
+  throw systemError(fault === 'full' ? 'ENOSPC' : 'EIO');
+}
+
+const opened = new Map<number, string>();
+const pathOf = (target: unknown) => (typeof target === 'number' ? opened.get(target) : target);
+const half = (bytes: Buffer) => bytes.subarray(0, bytes.length >> 1);
+
+function writing(life: Life, [target, bytes]: any[]) {
+  onDisk(life, 'write', pathOf(target), { partly: () => fs.writeFileSync(target, half(Buffer.from(bytes))) });
+}
+
+function copying(life: Life, [from, to]: any[]) {
+  onDisk(life, 'copy to', to, { partly: () => fs.writeFileSync(to, half(fs.readFileSync(from)), { flag: 'wx' }) });
+}
+
+function linking(life: Life, [from, to]: any[]) {
+  if (life.diskOf(String(from)) !== life.diskOf(String(to))) throw systemError('EXDEV');
+  if (!life.disks.hardLinks) throw systemError('EPERM');
+  onDisk(life, `link ${life.kindOf(String(from))} as`, to);
+}
+
+function renaming(life: Life, [from, to]: any[]) {
+  if (life.diskOf(String(from)) !== life.diskOf(String(to))) throw systemError('EXDEV');
+  onDisk(life, `rename ${life.kindOf(String(from))} to`, to, { grows: !fs.existsSync(to) });
+}
+
+const simply =
+  (verb: string, grows: boolean, at = 0) =>
+  (life: Life, args: any[]) =>
+    onDisk(life, verb, pathOf(args[at]), { grows });
+
+function wrapFiles() {
+  const opening = (life: Life, [path, flags]: any[]) => /^[wa]/.test(flags) && onDisk(life, 'create', path);
+  wrap(fs, 'openSync', opening, (_, [path], descriptor) => opened.set(descriptor, String(path)));
+  wrap(fs, 'mkdirSync', (life, [path]) => fs.existsSync(path) || onDisk(life, 'mkdir', path));
+  wrap(fs, 'linkSync', linking);
+  wrap(fs, 'renameSync', renaming);
+  wrap(fs, 'symlinkSync', simply('symlink', true, 1));
+  for (const name of ['writeFileSync', 'writeFile']) wrap(fs, name, writing);
+  for (const name of ['fsyncSync', 'fsync']) wrap(fs, name, simply('sync', true));
+  for (const name of ['unlinkSync', 'rmdirSync', 'rmSync']) wrap(fs, name, simply('remove', false));
+  for (const name of ['chmodSync', 'fchmodSync']) wrap(fs, name, simply('chmod', false));
+  wrap(fs, 'lutimesSync', simply('set time of', false));
+  wrap(fs, 'copyFileSync', copying);
+  wrap(fs.promises, 'copyFile', copying);
+  wrap(fs.promises, 'unlink', simply('remove', false));
+  syncBuiltinESMExports();
+}
+
+/** A commit is named after the first of these that it holds. */
+const COMMITS: [string, RegExp][] = [
+  ['a call as pending', /^INSERT OR REPLACE INTO ledger/],
+  ['a change set', /^UPDATE ledger SET changes/],
+  ['a call as settled', /^UPDATE ledger SET state/],
+  ['the state of Undo', /^UPDATE ledger SET undo/],
+  ['a takeover', /^UPDATE (ledger|runs) SET owner/],
+  ['a new run', /^INSERT INTO runs/],
+  ['a question', /\bquestions\b/],
+  ['an answer to the journal', /^INSERT INTO journal/],
+  ['a turn or chat', /\b(turns|chats)\b/],
+  ['the end of a run', /^run is over/],
+  ['a shelf', /\bshelves\b/],
+];
+
+function wrapSqlite() {
+  function statement(life: Life, args: any[], { sourceSQL: sql }: StatementSync) {
+    if (sql.startsWith('BEGIN')) life.uncommitted = [];
+    else if (sql.startsWith('UPDATE runs SET state') && args[1] === null) life.uncommitted.push('run is over');
+    else if (/^(INSERT|UPDATE|DELETE)/.test(sql)) life.uncommitted.push(sql);
+    if (sql !== 'COMMIT' || life.uncommitted.length === 0) return;
+    // A commit of progress alone comes by the clock, so a fault that began there could not be replayed.
+    const [name] = COMMITS.find(([, pattern]) => life.uncommitted.some((one) => pattern.test(one))) ?? [];
+    const fault = name ? life.meet(`commit ${name}`, { grows: true }) : life.isFull && 'full';
+    life.checkAlive();
+    if (!fault) return;
+    const [errcode, message] = fault === 'full' ? [13, 'database or disk is full'] : [10, 'disk I/O error'];
+    throw Object.assign(new Error(message), { code: 'ERR_SQLITE_ERROR', errcode });
+  }
+  for (const name of ['run', 'all']) wrap(StatementSync.prototype, name, statement);
+  for (const name of ['exec', 'prepare'])
+    wrap(DatabaseSync.prototype, name, (life, _, database) =>
+      life.holds(database, () => database.isOpen && database.close()),
+    );
+}
+
+/** These must stay in their life, since their events go on to run Whelk's code. */
+function follow(holder: any, name: string, end: (self: any) => void) {
+  const original = holder[name];
+  holder[name] = function (...args: any[]) {
+    lives.getStore()?.checkAlive();
+    lives.getStore()?.holds(this, () => end(this));
+    return original.apply(this, args);
+  };
+}
+
+wrapFiles();
+wrapSqlite();
+follow(Socket.prototype, 'connect', (socket) => socket.destroy());
+follow(ChildProcess.prototype, 'spawn', (child) => child.kill('SIGKILL'));

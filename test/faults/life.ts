@@ -1,0 +1,69 @@
+import { join } from 'node:path';
+import { rollFor } from './dice.ts';
+import { OTHER_DISK } from './job.ts';
+
+export type Fault = 'kill' | 'full' | 'fail';
+const FAULTS: Fault[] = ['kill', 'kill', 'full', 'fail'];
+
+export interface Disks {
+  homeApart: boolean;
+  stickApart: boolean;
+  hardLinks: boolean;
+}
+
+/**
+ * One start of Whelk, inside the simulator's process. Once it is killed, all that the system would take from a dead
+ * process is taken, and each thing that it still tries throws, so no handler of Whelk's gets to clean up.
+ */
+export function beginLife(
+  name: string,
+  rate: number,
+  { home, work, disks }: { home: string; work: string; disks: Disks },
+) {
+  const held = new Map<object, () => void>();
+  const met = new Map<string, number>();
+  const stop = new AbortController();
+
+  const life = {
+    disks,
+    stop,
+    faults: [] as { fault: Fault; point: string; nth: number }[],
+    /** Errors that would have ended a real process with a stack trace. */
+    uncaught: [] as unknown[],
+    uncommitted: [] as string[],
+    isDead: false,
+    isFull: false,
+    holds: (thing: object, release: () => void) => void held.set(thing, release),
+    checkAlive() {
+      if (life.isDead) throw new Error('This life of Whelk has ended.');
+    },
+    end() {
+      life.isDead = true;
+      for (const release of held.values()) release();
+      queueMicrotask(() => stop.abort());
+    },
+    /** The fault that strikes here, if any. It follows from the point's name and count, and not from the time. */
+    meet(point: string, { grows }: { grows: boolean }): Fault | undefined {
+      const nth = (met.get(point) ?? 0) + 1;
+      met.set(point, nth);
+      const fault = FAULTS[Math.floor(rollFor(name, point, nth, 'kind') * FAULTS.length)];
+      const applies = fault === 'kill' || (!life.isFull && (grows || fault === 'fail'));
+      if (!applies || rollFor(name, point, nth) >= rate) return life.isFull && grows ? 'full' : undefined;
+      life.faults.push({ fault, point, nth });
+      life.isFull ||= fault === 'full';
+      if (fault === 'kill') life.end();
+      return fault;
+    },
+    kindOf(path: string) {
+      if (/\/\.whelk-/.test(path)) return path.startsWith(home) ? 'temporary copy' : 'temporary file';
+      if (path.startsWith(join(home, 'kept'))) return 'kept copy';
+      return path.startsWith(work) ? "person's file" : 'home';
+    },
+    diskOf(path: string) {
+      if (disks.homeApart && path.startsWith(home)) return 'home';
+      return disks.stickApart && path.startsWith(join(work, OTHER_DISK, '/')) ? 'stick' : 'main';
+    },
+  };
+  return life;
+}
+export type Life = ReturnType<typeof beginLife>;

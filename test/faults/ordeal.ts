@@ -1,0 +1,130 @@
+// One seed: a job is run, resumed, undone and redone, each with faults at first and at last without.
+import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { treeOf } from '../support/tree.ts';
+import { checkNoMailTwice, checkNothingLost, checkRecord, checkTree, readRecord } from './checks.ts';
+import { liveAndKill } from './kill.ts';
+import { live } from './live.ts';
+import type { Post } from './post.ts';
+import { type Act, makeWorld, type World } from './world.ts';
+
+/** Over the number of calls, this is the chance of a fault at each point. It gives most starts one fault, and some more. */
+const FAULTINESS = { run: 0.16, resume: 0.25, undo: 0.35, redo: 0.35 };
+
+export interface Struck {
+  act: Act;
+  fault: string;
+  point: string;
+}
+
+function ordealFor(world: World, real: boolean) {
+  const own = [world.start];
+  const struck: Struck[] = [];
+  const trace: string[] = [];
+  let starts = 0;
+
+  async function start(act: Act, faulty: boolean) {
+    const name = `${world.seed} ${++starts}`;
+    const rate = faulty ? FAULTINESS[act] / world.job.count : 0;
+    const end = await (faulty && real ? liveAndKill(world, name, act) : live(world, { name, rate }, act));
+    for (const { fault, point } of end.faults) struck.push({ act, fault, point });
+    const faults = end.faults.map(({ fault, point, nth }) => `${fault} at "${point}" no. ${nth}`);
+    trace.push(`${act}, ${faults.join(', then ') || 'no fault'}\n    ${end.said?.trim().replaceAll('\n', '\n    ')}`);
+    assert(end.uncaught.length === 0, `Whelk crashed: ${end.uncaught[0]?.stack}`);
+    checkNothingLost(world, own);
+    checkNoMailTwice(world);
+    return end;
+  }
+
+  /** Starts Whelk only to let it recover. Without this, recovery falls to the next start, and meets that one's faults. */
+  async function inspect() {
+    const record = await live(world, { name: '', rate: 0 }, readRecord);
+    checkRecord(record);
+    return record.run;
+  }
+
+  async function hurt(act: Act) {
+    await start(act, true);
+    if (world.dice.chance(0.5)) await inspect();
+  }
+
+  async function finish(act: Act) {
+    const { ok, said } = await start(act, false);
+    assert(ok, `With no fault in its way, ${act} did not finish: ${said}`);
+  }
+  return { own, struck, trace, start, inspect, hurt, finish };
+}
+type Ordeal = ReturnType<typeof ordealFor>;
+
+/** The run as the database has it, with no recovery. */
+async function storedRun({ home }: World) {
+  const { DatabaseSync } = await import('node:sqlite');
+  const database = new DatabaseSync(join(home, 'whelk.db'));
+  try {
+    const hasTable = database.prepare("SELECT 1 FROM sqlite_schema WHERE name = 'runs'").get();
+    return JSON.parse(String((hasTable && database.prepare('SELECT state FROM runs').get()?.state) || 'null'));
+  } finally {
+    database.close();
+  }
+}
+
+async function carryOn(world: World, { hurt, start, finish, inspect }: Ordeal) {
+  const isDone = async () => (await storedRun(world)).status === 'done';
+  for (let left = 1 + world.dice.upTo(1); left > 0 && !(await isDone()); left--) await hurt('resume');
+  if (world.dice.chance(0.35)) return false;
+  // A crash can come between a call's failure and the end that it gives the run. The first Resume then gets that far.
+  if (!(await isDone()) && !(await start('resume', false)).ok) await finish('resume');
+  await inspect();
+  checkTree(world.work, world.job.result, 'Resume did not leave what the script asks for.', { times: false });
+  assert.deepEqual(world.post.received().sort(), world.job.mails.sort(), 'Not every message was sent.');
+  return true;
+}
+
+/** The person saves over a file that the run wrote, and will insist on Undo. */
+function editSince(world: World, { own }: Ordeal) {
+  const path = world.dice.pick(world.job.written);
+  if (!path) return;
+  writeFileSync(join(world.work, path), 'What the person wrote since.\n');
+  own.push({ [path]: treeOf(world.work)[path] });
+  world.force = true;
+}
+
+async function undergo(world: World, ordeal: Ordeal) {
+  const { dice, work } = world;
+  await ordeal.hurt('run');
+  world.run = (await storedRun(world))?.run;
+  if (!world.run) return checkTree(work, world.start, 'A run that is not on record changed something.');
+  const isFinished = await carryOn(world, ordeal);
+  if (isFinished && dice.chance(0.3)) editSince(world, ordeal);
+  const result = isFinished ? treeOf(work) : undefined;
+  if (result) ordeal.own.push(result);
+
+  for (let left = 1 + dice.upTo(1); left > 0; left--) await ordeal.hurt('undo');
+  if (dice.chance(0.7)) {
+    await ordeal.finish('undo');
+    checkTree(work, world.start, 'Undo did not restore the start.');
+  }
+  await ordeal.hurt('redo');
+  if (result && dice.chance(0.7)) {
+    await ordeal.finish('redo');
+    checkTree(work, result, 'Redo did not restore the result.');
+  }
+  await ordeal.finish('undo');
+  checkTree(work, world.start, 'The last Undo did not restore the start.');
+  await ordeal.inspect();
+}
+
+/** With `real`, each fault is a `kill -9` of the built program. `keep` leaves the folders to be looked at. */
+export async function trySeed(seed: number, post: Post, { real = false, keep = false } = {}) {
+  const world = makeWorld(seed, real, post);
+  const ordeal = ordealFor(world, real);
+  const failure = await undergo(world, ordeal).then(
+    () => undefined,
+    (error) => (error instanceof assert.AssertionError ? error.message : error.stack),
+  );
+  if (!keep) world.remove();
+  const setting = JSON.stringify({ ...world.disks, rehearse: world.rehearse, force: world.force });
+  const places = keep ? [`Work folder: ${world.work}`, `Home: ${world.home}`] : [];
+  return { failure, struck: ordeal.struck, story: [setting, world.job.script, ...ordeal.trace, ...places].join('\n') };
+}
