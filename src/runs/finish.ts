@@ -2,6 +2,7 @@ import { shorten } from '../protocol/text.ts';
 import { tookEffect } from '../store/ledger.ts';
 import type { Course, CourseEnd } from './conduct.ts';
 import type { RunHost } from './host.ts';
+import { linesOf } from './output.ts';
 import { type Report, writeReport } from './report.ts';
 import type { RunEnd } from './request.ts';
 import { troubleOf } from './trouble.ts';
@@ -23,7 +24,7 @@ function outputOf({ ending, log, made, rehearsed }: CourseEnd): Pick<Report, 'lo
   }[rehearsed ?? 'real'];
   if (ending.kind !== 'returned') return { log, remarks };
   const unheeded = ending.unheeded.map((error) => ({ ...error, step: made[(error.step ?? 0) - 1]?.step }));
-  return { log, remarks, unheeded, value: ending.text };
+  return { log, remarks, unheeded, value: linesOf(ending.text, ending.lost) };
 }
 
 /** Writes how the run ended, and keeps what its script left. */

@@ -2,7 +2,7 @@ import type { Run } from '../protocol/events.ts';
 import { counted, shorten } from '../protocol/text.ts';
 import type { ScriptError } from '../sandbox/sandbox.ts';
 import { type LedgerEntry, tookEffect } from '../store/ledger.ts';
-import { countLines, fit, type Lines, type Room } from './output.ts';
+import { countLines, fit, type Lines, linesOf, type Room } from './output.ts';
 
 const RESULT_ROOM: Room = { chars: 20_000, lines: 400 };
 /** For the lines that say what was cut, and where the rest is. */
@@ -16,7 +16,7 @@ export interface Report {
   run: Run;
   log: Lines;
   /** What the script returned. */
-  value?: string;
+  value?: Lines;
   /** Why it did not finish, and what to do about it. */
   trouble?: string;
   /** Failures that the script never looked at. */
@@ -88,7 +88,8 @@ function trailerOf({ run, trouble, unheeded = [], remarks = [], ledger }: Report
 
 /** The text that goes back to the model, and the script's whole output where that text had to cut it. */
 export function writeReport(report: Report): { result: string; whole?: string } {
-  const { log, value = '', run } = report;
+  const { log, value: valueLines = linesOf(), run } = report;
+  const value = valueLines.text;
   const trailer = trailerOf(report);
   const room = {
     chars: RESULT_ROOM.chars - CUT_NOTICE_ROOM.chars - trailer.length,
@@ -97,10 +98,10 @@ export function writeReport(report: Report): { result: string; whole?: string } 
   // A flood of logged lines must not push out the value, nor the other way round.
   const share = (all: number, valueNeeds: number): number => all - Math.min(valueNeeds, Math.ceil(all / 2));
   const logged = fit(log, { chars: share(room.chars, value.length), lines: share(room.lines, countLines(value)) });
-  const returned = fit(
-    { text: value, dropped: 0 },
-    { chars: room.chars - logged.shown.length, lines: room.lines - countLines(logged.shown) },
-  );
+  const returned = fit(valueLines, {
+    chars: room.chars - logged.shown.length,
+    lines: room.lines - countLines(logged.shown),
+  });
   const output = [logged.shown, returned.shown].filter(Boolean).join('\n');
   const valueStart = log.text === '' ? 0 : log.text.length + 1;
   const next = logged.next ?? (returned.next === undefined ? undefined : valueStart + returned.next);

@@ -75,7 +75,8 @@ function readingsOf(source: string): Reading[] {
 }
 
 function isExpression(text: string): boolean {
-  return isBody(`(${text}\n)`);
+  const enclosed = `(${text.replace(/;\s*$/, '')}\n)`;
+  return isBody(enclosed) || (!isBody(text) && typeof stripTypes(enclosed) === 'string');
 }
 
 /** Unlike a wrapper made of text, the constructor refuses a body that closes its own function. */

@@ -1,10 +1,11 @@
 // The channel carries lines, each starting with a letter that names its kind.
 //
 //   to the process     j<job>   d<step> <answer>   f<step> <message>   n<step> <message>   (done, failed, declined)
-//   from the process   c<line>\t<tool>\t<input>   p<[done, total, label]>   n<note>   l<log>   t<readings>   e<end>
+//   from the process   c<line>\t<tool>\t<input>   p<[done, total, label]>   n<note>   l<[text, lost?]>   t<readings>   e<end>
 //
 // Everything in angle brackets is JSON. Steps are not sent by the process: both sides count the calls.
 import type { Outcome } from '../protocol/outcome.ts';
+import { isTooDeep } from './depth.ts';
 import {
   MAX_INPUT_BYTES,
   MAX_KEPT_BYTES,
@@ -13,12 +14,13 @@ import {
   MAX_TOOL_NAME_CHARS,
   MAX_UNHEEDED_ERRORS,
 } from './limits.ts';
-import type { ClockReading, ScriptCall, ScriptEnd, ScriptError } from './sandbox.ts';
+import type { ClockReading, Lost, ScriptCall, ScriptEnd, ScriptError } from './sandbox.ts';
 
 export type Frame =
   | { kind: 'call'; call: ScriptCall }
   | { kind: 'progress'; done: number; total: number; label: string }
-  | { kind: 'note' | 'log'; text: string }
+  | { kind: 'note'; text: string }
+  | { kind: 'log'; text: string; lost: Lost | undefined }
   | { kind: 'clock'; readings: ClockReading[] }
   | { kind: 'end'; end: ScriptEnd };
 
@@ -65,13 +67,17 @@ function parseCall(frame: string): Frame | undefined {
   const json = frame.slice(inputAt);
   if (Buffer.byteLength(json) > MAX_INPUT_BYTES) return INPUT_BOUND;
   const input: unknown = JSON.parse(json);
+  if (isTooDeep(input)) return undefined;
   return { kind: 'call', call: line > 0 ? { tool, input, line } : { tool, input } };
 }
 
 function parseReport(letter: string | undefined, value: unknown): Frame | undefined {
   switch (letter) {
-    case 'l':
-      return isText(value, MAX_TEXT_CHARS) ? { kind: 'log', text: value } : undefined;
+    case 'l': {
+      const [text, lost]: unknown[] = Array.isArray(value) ? value : [];
+      const fits = isText(text, MAX_TEXT_CHARS) && (lost === undefined || isTwoCounts(lost));
+      return fits ? { kind: 'log', text, lost } : undefined;
+    }
     case 'n':
       return isText(value, MAX_MESSAGE_CHARS) ? { kind: 'note', text: value } : undefined;
     case 'p': {
@@ -80,7 +86,7 @@ function parseReport(letter: string | undefined, value: unknown): Frame | undefi
       return fits ? { kind: 'progress', done, total, label } : undefined;
     }
     case 't':
-      return Array.isArray(value) && value.every(isReading) ? { kind: 'clock', readings: value } : undefined;
+      return Array.isArray(value) && value.every(isTwoCounts) ? { kind: 'clock', readings: value } : undefined;
     case 'e': {
       const end = isRecord(value) ? parseEnd(value) : undefined;
       return end && { kind: 'end', end };
@@ -90,15 +96,8 @@ function parseReport(letter: string | undefined, value: unknown): Frame | undefi
   }
 }
 
-function parseEnd({
-  kind,
-  bound,
-  error,
-  text,
-  isJson,
-  unheeded,
-  kept,
-}: Record<string, unknown>): ScriptEnd | undefined {
+function parseEnd(fields: Record<string, unknown>): ScriptEnd | undefined {
+  const { kind, bound, error, text, lost, isJson, unheeded, kept } = fields;
   if (kind === 'bound') return bound === 'input' || bound === 'memory' ? { kind, bound } : undefined;
   if (kept !== undefined && !isKept(kept)) return undefined;
   const left = kept === undefined ? {} : { kept };
@@ -110,7 +109,8 @@ function parseEnd({
   if (text === undefined) return isJson ? undefined : end;
   if (!isText(text, MAX_TEXT_CHARS)) return undefined;
   if (isJson) JSON.parse(text);
-  return { ...end, text };
+  if (lost === undefined) return { ...end, text };
+  return isTwoCounts(lost) ? { ...end, text, lost } : undefined;
 }
 
 function copyError({ name, message, line, step }: ScriptError): ScriptError {
@@ -124,10 +124,10 @@ function isError(value: unknown): value is ScriptError {
 }
 
 function isKept(value: unknown): value is Record<string, unknown> {
-  return isRecord(value) && Buffer.byteLength(JSON.stringify(value)) <= MAX_KEPT_BYTES;
+  return isRecord(value) && !isTooDeep(value) && Buffer.byteLength(JSON.stringify(value)) <= MAX_KEPT_BYTES;
 }
 
-function isReading(value: unknown): value is ClockReading {
+function isTwoCounts(value: unknown): value is [number, number] {
   return Array.isArray(value) && value.length === 2 && value.every(isCount);
 }
 

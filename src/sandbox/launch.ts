@@ -33,6 +33,8 @@ export function sealedCommand(entry: string): string[] {
     '--no-warnings',
     `--max-old-space-size=${HEAP_MB}`,
     `--max-semi-space-size=${YOUNG_HEAP_MB}`,
+    // Otherwise 64 MB more of buffers that the script has dropped count against it.
+    '--no-concurrent-array-buffer-sweeping',
     entry,
   ];
 }

@@ -3,6 +3,8 @@ export const MAX_MEMORY_BYTES = 256 * 2 ** 20;
 export const MAX_INPUT_BYTES = 512 * 2 ** 10;
 export const MAX_CALLS_AT_ONCE = 8;
 export const MAX_KEPT_BYTES = 2 ** 20;
+/** Of an input, and of `kept`. */
+export const MAX_JSON_DEPTH = 200;
 export const MAX_TOOL_NAME_CHARS = 200;
 
 /** One logged or returned text. */
@@ -11,8 +13,6 @@ export const MAX_TEXT_CHARS = 2_000_000;
 export const MAX_MESSAGE_CHARS = 10_000;
 export const MAX_UNHEEDED_ERRORS = 20;
 
-/** All that one run may log. Past it, lines are only counted. */
-export const MAX_LOG_CHARS = 8_000_000;
 /** Past this many, only a run's last note is passed on. */
 export const MAX_NOTES = 5_000;
 /** The script's clock grows coarser as it is read, so an honest process stays far below this. */

@@ -3,6 +3,9 @@ import type { Outcome } from '../protocol/outcome.ts';
 /** A value of the clock in ms, and how many times in a row the script read it. */
 export type ClockReading = [ms: number, times: number];
 
+/** What was cut from a text that was too long for the channel: the rest of its last line, and the lines after that. */
+export type Lost = [chars: number, lines: number];
+
 export interface ScriptJob {
   /** From `compileScript`. */
   code: string;
@@ -30,8 +33,8 @@ export interface ScriptHost {
   call(call: ScriptCall): Promise<Outcome>;
   progress(done: number, total: number, label: string): void;
   note(text: string): void;
-  /** One `console.log`, which may hold several lines. */
-  log(text: string): void;
+  /** One `console.log`, which may hold several lines. The host bounds how many it keeps. */
+  log(text: string, lost?: Lost): void;
   /** The live readings since the last frame, given before the call or the end that followed them. */
   clock(readings: ClockReading[]): void;
 }
@@ -49,6 +52,7 @@ export type ScriptEnd =
       kind: 'returned';
       /** The value as readable text; absent for `undefined`. */
       text?: string;
+      lost?: Lost;
       /** Whether `text` is the value's JSON. */
       isJson: boolean;
       /** Failures that the script never looked at, such as a call with no `await`. */

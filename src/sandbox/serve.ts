@@ -1,17 +1,14 @@
 import type { Outcome } from '../protocol/outcome.ts';
 import { messageOf } from '../protocol/problem.ts';
-import { counted } from '../protocol/text.ts';
 import { answerFrame, type Frame, maxFrameBytes, parseFrame } from './frames.ts';
 import type { Sealed } from './launch.ts';
-import { MAX_CALLS_AT_ONCE, MAX_CLOCK_READINGS, MAX_LOG_CHARS, MAX_MEMORY_BYTES, MAX_NOTES } from './limits.ts';
+import { MAX_CALLS_AT_ONCE, MAX_CLOCK_READINGS, MAX_MEMORY_BYTES, MAX_NOTES } from './limits.ts';
 import { LineReader } from './lines.ts';
 import { MEMORY_POLL_MS, peakBytes, residentBytes } from './memory.ts';
 import type { ScriptCall, ScriptEnd, ScriptHost, ScriptJob } from './sandbox.ts';
 
 /** An honest process reads an answer before it uses the room that the answer made. The rest is slack for batches. */
 const MAX_UNREAD_ANSWERS = 4 * MAX_CALLS_AT_ONCE;
-/** What keeping a line costs beyond its text, so that empty lines are bounded too. */
-const LOG_OVERHEAD_CHARS = 16;
 
 const OUT_OF_MEMORY: ScriptEnd = { kind: 'bound', bound: 'memory' };
 
@@ -28,9 +25,8 @@ class Exchange {
   readonly #signal: AbortSignal;
   readonly #resolve: (end: ScriptEnd) => void;
   readonly #reader = new LineReader(maxFrameBytes);
-  readonly #used = { steps: 0, out: 0, unread: 0, logChars: 0, notes: 0, readings: 0 };
+  readonly #used = { steps: 0, out: 0, unread: 0, notes: 0, readings: 0 };
   #answers: string[] = [];
-  #linesDropped = 0;
   #lastNoteDropped: string | undefined;
   #memoryTimer: NodeJS.Timeout | undefined;
   #end: ScriptEnd | undefined;
@@ -94,9 +90,7 @@ class Exchange {
         this.#host.progress(frame.done, frame.total, frame.label);
         return;
       case 'log':
-        this.#used.logChars += frame.text.length + LOG_OVERHEAD_CHARS;
-        if (this.#used.logChars <= MAX_LOG_CHARS) this.#host.log(frame.text);
-        else this.#linesDropped += frame.text.split('\n').length;
+        this.#host.log(frame.text, frame.lost);
         return;
       case 'note':
         if (++this.#used.notes <= MAX_NOTES) this.#host.note(frame.text);
@@ -156,7 +150,6 @@ class Exchange {
     this.#end = end;
     clearTimeout(this.#memoryTimer);
     this.#sealed.kill();
-    if (this.#linesDropped > 0) this.#host.log(`${counted(this.#linesDropped, 'more line')} logged and not kept`);
     if (this.#lastNoteDropped !== undefined) this.#host.note(this.#lastNoteDropped);
     // The runner hears of a throw at once, so that calls still waiting for the gate are neither asked about nor made.
     if (this.#used.out === 0 || end.kind !== 'returned') this.#settle(end);

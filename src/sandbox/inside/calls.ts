@@ -38,7 +38,7 @@ export class Calls {
   /** The script's `tools`. */
   tools(names: readonly string[] | undefined): object {
     const tools: Record<string, ToolFunction> = Object.create(null);
-    Object.defineProperty(tools, Symbol.toPrimitive, { value: () => '[tools]' });
+    Object.defineProperty(tools, Symbol.toPrimitive, { value: Object.freeze(() => '[tools]') });
     for (const name of names ?? []) if (!RESERVED_NAMES.includes(name)) tools[name] = this.#tool(name);
     Object.freeze(tools);
     if (names) return tools;

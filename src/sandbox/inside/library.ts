@@ -1,8 +1,8 @@
-import { MAX_MESSAGE_CHARS, MAX_TEXT_CHARS } from '../limits.ts';
+import { MAX_MESSAGE_CHARS } from '../limits.ts';
 import { bindDate, bindIntl, bindTemporal, type Clock } from './clock.ts';
 import type { Random } from './random.ts';
 import type { Timers } from './timers.ts';
-import { bounded, logText, readable } from './values.ts';
+import { bounded, clipped, logText, readable } from './values.ts';
 
 interface Sources {
   clock: Clock;
@@ -24,7 +24,7 @@ export function installLibrary({ clock, random, timers, send }: Sources): Record
   const clear = (id: unknown) => timers.clear(id);
   const enqueue = queueMicrotask;
   return {
-    console: consoleFor((...values) => send(`l${JSON.stringify(bounded(logText(values), MAX_TEXT_CHARS))}`)),
+    console: consoleFor((...values) => send(`l${JSON.stringify(clipped(logText(values)))}`)),
     note: (text: unknown) => send(`n${JSON.stringify(message(text))}`),
     progress: (done: unknown, total: unknown, label: unknown) =>
       send(`p${JSON.stringify([count(done), count(total), message(label ?? '')])}`),

@@ -1,6 +1,6 @@
 import { messageOf } from '../../protocol/problem.ts';
 import { counted } from '../../protocol/text.ts';
-import { MAX_KEPT_BYTES, MAX_MESSAGE_CHARS, MAX_TEXT_CHARS, MAX_UNHEEDED_ERRORS } from '../limits.ts';
+import { MAX_KEPT_BYTES, MAX_MESSAGE_CHARS, MAX_UNHEEDED_ERRORS } from '../limits.ts';
 import type { ScriptEnd, ScriptError, ScriptJob } from '../sandbox.ts';
 import { wrap } from '../wrapper.ts';
 import { Calls } from './calls.ts';
@@ -11,7 +11,7 @@ import { defineGlobal, raiseFence } from './fence.ts';
 import { installLibrary } from './library.ts';
 import { Random } from './random.ts';
 import { Timers } from './timers.ts';
-import { awaitInside, bounded, readable, strictJson } from './values.ts';
+import { awaitInside, bounded, clipped, readable, strictJson } from './values.ts';
 
 // Taken now, because the fence removes them from the global scope.
 const { Script } = process.getBuiltinModule('node:vm');
@@ -119,10 +119,10 @@ class Run {
     const { value } = this.#returned;
     if (this.#timers.hasTimeoutWithin(value === undefined ? Number.POSITIVE_INFINITY : LINGER_MS)) return;
     const whole = value === undefined ? undefined : readable(value);
-    const text = whole && bounded(whole.text, MAX_TEXT_CHARS);
+    const [text, lost] = whole ? clipped(whole.text) : [];
     const { kept, refusal } = this.#leftKept();
     const unheeded = [...this.#unheededErrors(), ...(refusal ? [refusal] : [])];
-    this.#end({ kind: 'returned', text, isJson: whole?.isJson === true && text === whole.text, unheeded, kept });
+    this.#end({ kind: 'returned', text, lost, isJson: whole?.isJson === true && !lost, unheeded, kept });
   }
 
   #unheededErrors(): ScriptError[] {

@@ -1,4 +1,7 @@
 import { cut, figure } from '../../protocol/text.ts';
+import { isTooDeep } from '../depth.ts';
+import { MAX_JSON_DEPTH, MAX_TEXT_CHARS } from '../limits.ts';
+import type { Lost } from '../sandbox.ts';
 
 const isObject = (value: unknown): value is object => typeof value === 'object' && value !== null;
 
@@ -6,6 +9,16 @@ export function bounded(text: string, maxChars: number): string {
   if (text.length <= maxChars) return text;
   const start = cut(text, maxChars - 50);
   return `${start}… ${figure(text.length - start.length)} more characters not shown`;
+}
+
+/** As much of a logged or returned text as the channel takes, and the amount that is left behind. */
+export function clipped(text: string): [text: string, lost?: Lost] {
+  if (text.length <= MAX_TEXT_CHARS) return [text];
+  const start = cut(text, MAX_TEXT_CHARS);
+  const lineEnd = text.indexOf('\n', start.length);
+  let lines = 0;
+  for (let at = lineEnd; at >= 0; at = text.indexOf('\n', at + 1)) lines++;
+  return [start, [(lineEnd < 0 ? text.length : lineEnd) - start.length, lines]];
 }
 
 /** Any value as text: JSON where that is natural, with stand-ins for what JSON lacks. */
@@ -53,11 +66,16 @@ export function logText(values: unknown[]): string {
 
 /** `value` as JSON. Throws where `JSON.stringify` would quietly change it into something else. */
 export function strictJson(value: unknown): string {
-  return JSON.stringify(value, (key, given: unknown) => {
+  let objects = 0;
+  const json = JSON.stringify(value, (key, given: unknown) => {
     const kind = lostKind(given);
     if (kind) throw new TypeError(`${key ? `"${key}"` : 'it'} is ${kind}`);
+    if (isObject(given)) objects++;
     return given;
   });
+  if (objects > MAX_JSON_DEPTH && isTooDeep(JSON.parse(json)))
+    throw new TypeError(`it is nested more than ${MAX_JSON_DEPTH} levels deep`);
+  return json;
 }
 
 function lostKind(value: unknown): string | undefined {
