@@ -10,6 +10,7 @@
  * @arg {string} [links] Take only the links whose address contains this, such as /product/
  * @arg {string} [select] A CSS selector for the price, for pages that do not mark it up
  * @arg {string} [out=prices] The name of the two files
+ * @arg {number} [wait=20] How many seconds a page may take
  * @calls 2000
  * @seconds 600
  */
@@ -22,6 +23,7 @@ export default async function () {
   const SYMBOLS = { '€': 'EUR', '£': 'GBP', '₹': 'INR', US$: 'USD', R$: 'BRL', zł: 'PLN' };
   const CURRENCY =
     /US\$|R\$|zł|\p{Sc}|\b(?:USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|kr)\b/u;
+  const timeout = args.wait && args.wait * 1000;
 
   /** An address in running text ends before the punctuation that follows it. */
   function addressesIn(text) {
@@ -38,7 +40,7 @@ export default async function () {
   }
 
   async function linkedFrom(url) {
-    const page = await tools.WebFetch({ url });
+    const page = await tools.WebFetch({ url, timeout });
     if (page.status >= 400) throw new Error(`The index ${url} answered with HTTP ${page.status}.`);
     const isWanted = (link) => (args.links ? link.includes(args.links) : new URL(link).host === new URL(page.url).host);
     return page.links.filter((link) => isWanted(link) && link.split('#')[0] !== page.url);
@@ -91,16 +93,19 @@ export default async function () {
       meta['product:price:currency'] ?? meta['og:price:currency'] ?? meta.priceCurrency,
     );
 
+  /** Without an old price that is struck out, and with raised cents as decimals. */
+  const asPayable = (text) => text.replace(/~~.*?~~/g, ' ').replace(/\^(?=\d\d(?!\d))/g, '.');
+
   /** The person's selector is taken at its first match. The usual places count only where they agree. */
   function fromMatches({ matches }) {
-    const prices = matches.map((text) => priceFrom(text, undefined, false)).filter(Boolean);
+    const prices = matches.map((text) => priceFrom(asPayable(text), undefined, false)).filter(Boolean);
     return args.select || prices.every(({ price }) => price === prices[0].price) ? prices[0] : undefined;
   }
 
   const headingOf = ({ text }) => /^# (?:\[(.+?)\]\(.*|(.+))$/m.exec(text)?.slice(1).find(Boolean);
 
   async function rowFor(url) {
-    const page = await tools.WebFetch({ url, select: args.select || USUAL_PLACES });
+    const page = await tools.WebFetch({ url, select: args.select || USUAL_PLACES, timeout });
     if (page.status >= 300) throw new Error(`HTTP ${page.status}`);
     const marked = fromItems(page) || fromMeta(page);
     const found = args.select ? fromMatches(page) : marked || fromMatches(page);

@@ -1,7 +1,7 @@
 import { type Document, type Element, isTag, isText, type ParentNode } from 'domhandler';
 import type { Spend } from './budget.ts';
 import { gridOf } from './grid.ts';
-import { BLOCKS, rawText, UNSEEN, walk } from './tree.ts';
+import { BLOCKS, isRaisedNumber, rawText, UNSEEN, walk } from './tree.ts';
 
 interface Writing {
   resolve(href: string | undefined): string | undefined;
@@ -107,7 +107,7 @@ function children(node: ParentNode, writing: Writing): string {
   let text = '';
   for (const child of node.children) {
     if (isText(child)) text += child.data.replace(WHITE, ' ');
-    else if (isTag(child)) text += render(child, writing);
+    else if (isTag(child)) text += (isRaisedNumber(child, text) ? '^' : '') + render(child, writing);
   }
   return text;
 }

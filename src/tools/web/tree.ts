@@ -11,6 +11,7 @@ const words = (list: string): ReadonlySet<string> => new Set(list.split(' '));
 
 /** What they hold is not words on the page. */
 export const UNSEEN = words('head script style template svg iframe noembed noframes datalist');
+const STRUCK = words('del s strike');
 export const BLOCKS = words(
   'address article aside blockquote caption center dd details dialog div dl dt fieldset figcaption figure footer form ' +
     'h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu nav noscript ol option p pre section summary table td th tr ul',
@@ -42,7 +43,12 @@ export function walk(node: AnyNode, visit: (element: Element) => boolean): void 
   for (const child of node.children) if (isTag(child) && visit(child)) walk(child, visit);
 }
 
-/** All the text below `node` as it stands, with `gap` where a line would break. */
+/** Whether digits are raised after digits, as cents or a power are. Run together, 12 and 99 would read as 1299. */
+export function isRaisedNumber(element: Element, before: string): boolean {
+  return element.name === 'sup' && /\d/.test(before.slice(-1)) && /^\d/.test(rawText(element));
+}
+
+/** All the text below `node` as it stands, with `gap` where a line would break. Struck and raised text is marked. */
 export function rawText(node: AnyNode, gap = ''): string {
   if (!hasChildren(node)) return isText(node) ? node.data : '';
   let text = '';
@@ -50,7 +56,8 @@ export function rawText(node: AnyNode, gap = ''): string {
     if (!isTag(child)) text += rawText(child, gap);
     else if (child.name === 'br') text += '\n';
     else if (BLOCKS.has(child.name)) text += gap + rawText(child, gap) + gap;
-    else if (!UNSEEN.has(child.name)) text += rawText(child, gap);
+    else if (STRUCK.has(child.name)) text += rawText(child, gap).replace(/\S(?:.*\S)?/s, '~~$&~~');
+    else if (!UNSEEN.has(child.name)) text += (isRaisedNumber(child, text) ? '^' : '') + rawText(child, gap);
   }
   return text;
 }
