@@ -56,7 +56,11 @@ export const suite: Suite = async function* () {
   const usual = stack.use(await openMailbox(USUAL));
   const whelk = whelkOn(usual, stack);
   const values = await compare(
-    { Whelk: whelk, 'imapflow, a loop': peerOn(usual, plainLoop), 'imapflow, two commands': peerOn(usual, twoCommands) },
+    {
+      Whelk: whelk,
+      'imapflow, a loop': peerOn(usual, plainLoop),
+      'imapflow, two commands': peerOn(usual, twoCommands),
+    },
     { samples: 11, warmUps: 2 },
   );
   yield {

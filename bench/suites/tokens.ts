@@ -1,11 +1,11 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { parseId } from '../../src/tools/mail/ids.ts';
 import { type ModelCall, type ModelReply, type ModelRequest, startModel } from '../../test/support/model.ts';
 import { TEST_DATA } from '../../test/support/needs.ts';
 import { type Ground, makeGround } from '../ground.ts';
 import { LABEL, type Mailbox, openMailbox, tagInvoices } from '../mailbox.ts';
 import { type Figure, loadPeer, Skipped, type Suite } from '../measure.ts';
-import { parseId } from '../../src/tools/mail/ids.ts';
 
 const MAILS = 300;
 const BATCH = 20;
@@ -39,7 +39,8 @@ function directCalls({ isInvoice }: Mailbox, size: number): Conduct {
       const some = ids.slice(start, start + size);
       yield { calls: some.map((id): ModelCall => ({ name: 'MailRead', input: { id } })) };
       const invoices = some.filter((id) => isInvoice(parseId(id).uid));
-      if (invoices.length > 0) yield { calls: invoices.map((id) => ({ name: 'MailLabel', input: { id, add: [LABEL] } })) };
+      if (invoices.length > 0)
+        yield { calls: invoices.map((id) => ({ name: 'MailLabel', input: { id, add: [LABEL] } })) };
     }
     return 'The invoices are tagged.';
   };
@@ -53,7 +54,10 @@ async function ask({ dovecot }: Mailbox, conduct: Conduct, mcpTools?: unknown[])
   const [plan, log] = [join(ground.root, 'plan.json'), join(ground.root, 'server.log')];
   const mcpServers = mcpTools && { github: { command: process.execPath, args: [MCP_SERVER, plan, log] } };
   writeFileSync(plan, JSON.stringify({ tools: mcpTools }));
-  writeFileSync(join(ground.home, 'config.json'), JSON.stringify({ ...model.settings, mail: dovecot.account, mcpServers }));
+  writeFileSync(
+    join(ground.home, 'config.json'),
+    JSON.stringify({ ...model.settings, mail: dovecot.account, mcpServers, turnSteps: 500 }),
+  );
   await ground.command(['ask', REQUEST, '--mode', 'auto']);
   return model.requests;
 }
