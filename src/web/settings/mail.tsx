@@ -18,20 +18,20 @@ const SECURITY = [
   ['none', 'None (this computer)'],
 ] as const;
 
-function ServerFields(props: { id: 'imap' | 'smtp'; legend: string; known?: MailServer }): ReactNode {
-  const { id, legend, known } = props;
+function ServerFields(props: { id: 'imap' | 'smtp'; use: string; legend: string; known?: MailServer }): ReactNode {
+  const { id, use, legend, known } = props;
   return (
     <fieldset className="server">
       <legend className="caption">{legend}</legend>
       <Field
-        label="Server"
+        label="Server" aria-label={`${use} server`}
         name={`${id}:host`}
         defaultValue={known?.host}
         required={id === 'imap'}
         spellCheck={false}
       />
-      <Field label="Port" name={`${id}:port`} defaultValue={known?.port} type="number" min={1} max={65_535} />
-      <Select label="Security" name={`${id}:tls`} defaultValue={known?.tls} options={SECURITY} />
+      <Field label="Port" aria-label={`${use} port`} name={`${id}:port`} defaultValue={known?.port} type="number" min={1} max={65_535} />
+      <Select label="Security" aria-label={`${use} security`} name={`${id}:tls`} defaultValue={known?.tls} options={SECURITY} />
     </fieldset>
   );
 }
@@ -77,8 +77,8 @@ function ConnectMail({ onClose }: { onClose(): void }): ReactNode {
         />
       )}
       <div key={known?.name} className="stack">
-        <ServerFields id="imap" legend="Reading (IMAP)" known={known?.imap} />
-        <ServerFields id="smtp" legend="Sending (SMTP), if you want it" known={known?.smtp} />
+        <ServerFields id="imap" use="Reading" legend="Reading (IMAP)" known={known?.imap} />
+        <ServerFields id="smtp" use="Sending" legend="Sending (SMTP), if you want it" known={known?.smtp} />
       </div>
       <Field label="User name" name="user" hint="Only if it is not your address." />
     </FormDialog>
