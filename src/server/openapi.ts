@@ -1,11 +1,9 @@
 import * as z from 'zod';
 import { API } from '../protocol/api.ts';
 import type { Route } from '../protocol/api-route.ts';
+import { hasBody } from './input.ts';
 
 const PARAMETER = /:(\w+)/g;
-
-/** A GET or a DELETE takes its input in the query. */
-export const hasBody = (method: string): boolean => method !== 'GET' && method !== 'DELETE';
 
 function schemaOf(type: z.ZodType, io: 'input' | 'output'): z.core.JSONSchema.BaseSchema {
   const { $schema: _, ...schema } = z.toJSONSchema(type, { io });

@@ -2,16 +2,14 @@ import { randomBytes } from 'node:crypto';
 import { once, setMaxListeners } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { join } from 'node:path';
 import { getRequestListener } from '@hono/node-server';
 import type { Whelk } from '../chat/whelk.ts';
 import { codeOf, messageOf, Problem } from '../protocol/problem.ts';
-import { type Lock, tryLock } from '../store/lock.ts';
 import { createApp } from './app.ts';
 import type { Desk } from './desk.ts';
+import { keepWatch } from './watch.ts';
 
 const USUAL_PORT = 7435;
-const RECOVER_EVERY_MS = 2000;
 
 export interface ServeOptions {
   /** Without one, the usual port, or a free one if that is taken. */
@@ -40,30 +38,6 @@ async function listen(server: Server, port: number | undefined): Promise<number>
   }
 }
 
-/** Shows other processes that the app is open, and notices when one of them has died. */
-function keepWatch(whelk: Whelk, report: ServeOptions['report']): () => Promise<void> {
-  const path = join(whelk.store.home, 'app.lock');
-  let lock: Lock | undefined = tryLock(path);
-  let round: Promise<void> | undefined;
-  async function look(): Promise<void> {
-    // A second app on the same home takes over when the first has gone.
-    lock ??= tryLock(path);
-    await whelk.recover();
-  }
-  const timer = setInterval(() => {
-    round ??= look()
-      .catch(report)
-      .finally(() => {
-        round = undefined;
-      });
-  }, RECOVER_EVERY_MS);
-  return async () => {
-    clearInterval(timer);
-    await round;
-    lock?.release();
-  };
-}
-
 export async function serve(whelk: Whelk, { port: wanted, folders, report }: ServeOptions): Promise<Serving> {
   const server = createServer();
   const port = await listen(server, wanted);
@@ -80,9 +54,10 @@ export async function serve(whelk: Whelk, { port: wanted, folders, report }: Ser
       changes.dispatchEvent(new Event('changed'));
     });
   };
-  const app = createApp({ whelk, folders, signal: closing.signal, finish, report, changes }, { port, token, ticket });
+  const desk: Desk = { whelk, folders, signal: closing.signal, finish, report, changes };
+  const app = createApp(desk, { port, token, ticket });
   server.on('request', getRequestListener(app.fetch, { overrideGlobalObjects: false }));
-  const endWatch = keepWatch(whelk, report);
+  const endWatch = keepWatch(desk);
   whelk.keepWarm();
 
   return {

@@ -23,7 +23,11 @@ describe(...needsChromium('the defining jobs in the app'), () => {
 
     await press('Try it on sample photos');
     await see('Here is the plan: 11 changes');
-    const folder = join(app.temporary, readdirSync(app.temporary).find((name) => name.startsWith('whelk-demo'))!, 'Sample photos');
+    const folder = join(
+      app.temporary,
+      readdirSync(app.temporary).find((name) => name.startsWith('whelk-demo'))!,
+      'Sample photos',
+    );
     const before = filesIn(folder);
     expect(Object.keys(before)).toContain('IMG_2031.jpg');
     await page.waitForFunction(() => document.querySelector<HTMLImageElement>('.thumbnail img')?.naturalWidth);
@@ -32,7 +36,9 @@ describe(...needsChromium('the defining jobs in the app'), () => {
 
     await press('Allow 10');
     await control('Undo all 10 changes').waitFor();
-    expect(readdirSync(folder)).toEqual(expect.arrayContaining(['2021-04-03_09-30-17.jpg', 'DSC_0413.JPG', 'scan.jpg']));
+    expect(readdirSync(folder)).toEqual(
+      expect.arrayContaining(['2021-04-03_09-30-17.jpg', 'DSC_0413.JPG', 'scan.jpg']),
+    );
     await press(/^Renamed 10 of 12/);
     await press(/10 times|11 times/);
     await press(/^Step \d+ .*IMG_2031/);
@@ -50,9 +56,14 @@ describe(...needsChromium('the defining jobs in the app'), () => {
 
   test('photos: a model is connected, its script is previewed from its first question, saved and run again', async () => {
     const pages = { '/v1/models': { data: [{ id: 'small' }, { id: 'large' }] } };
-    const replies = [scripting(shipped('rename-photos'), 'Rename photos by date'), 'Done. **One** has no date:\n\n- `scan.jpg`'];
+    const replies = [
+      scripting(shipped('rename-photos'), 'Rename photos by date'),
+      'Done. **One** has no date:\n\n- `scan.jpg`',
+    ];
     await using model = await startModel(replies, { pages });
-    const app = await startApp({ settings: { localServers: [{ name: 'nearby', title: 'A model server', baseUrl: model.url }] } });
+    const app = await startApp({
+      settings: { localServers: [{ name: 'nearby', title: 'A model server', baseUrl: model.url }] },
+    });
     await makeSamplePhotos(app.place.work);
     await makeSamplePhotos(join(app.place.work, 'more'));
     const { page, press, see, look, choose, say, type, control, dialogCloses } = await visit(app.address);
@@ -127,9 +138,19 @@ for (const url of (await tools.Read({ file_path: 'pages.txt' })).match(/http\\S+
 await tools.Write({ file_path: 'prices.csv', content: rows.map((row) => row.name + ',' + row.price).join('\\n') });
 note('Found 40 prices.');
 return rows;`;
-    const steps = [{ text: 'Read the pages', status: 'doing' }, { text: 'Write the table', status: 'pending' }];
-    await using model = await startModel([calling('update_plan', { steps }), scripting(script, 'Collect the prices'), 'They are in prices.csv.']);
-    const app = await startApp({ settings: { ...model.settings, ...site.settings }, files: { 'pages.txt': urls.join('\n') } });
+    const steps = [
+      { text: 'Read the pages', status: 'doing' },
+      { text: 'Write the table', status: 'pending' },
+    ];
+    await using model = await startModel([
+      calling('update_plan', { steps }),
+      scripting(script, 'Collect the prices'),
+      'They are in prices.csv.',
+    ]);
+    const app = await startApp({
+      settings: { ...model.settings, ...site.settings },
+      files: { 'pages.txt': urls.join('\n') },
+    });
     const { page, press, see, look, say } = await visit(app.address);
 
     await press('Mode: Ask first');
@@ -182,7 +203,10 @@ return rows;`;
       await press('Connect a mailbox');
       await type('Email address', MAIL_ADDRESS);
       await type('Password', MAIL_PASSWORD);
-      for (const [use, port] of [['Reading', dovecot.port], ['Sending', smtp.port]]) {
+      for (const [use, port] of [
+        ['Reading', dovecot.port],
+        ['Sending', smtp.port],
+      ]) {
         await type(`${use} server`, '127.0.0.1');
         await type(`${use} port`, String(port));
         await choose(`${use} security`, 'None');
@@ -206,10 +230,12 @@ return rows;`;
 
       await say('Tell me, and the shop, that they are paid.');
       await see('Here is the plan: 2 changes');
-      expect(await page.locator('.plan tbody tr').first().innerText()).toMatch(/billing@shop1\.example[\s\S]*Invoices[\s\S]*read/);
+      expect(await page.locator('.plan tbody tr').first().innerText()).toMatch(
+        /billing@shop1\.example[\s\S]*Invoices[\s\S]*read/,
+      );
       await look('plan-mail');
       expect(smtp.messages).toEqual([]);
-      await press('Allow all 2');
+      await press('Allow both');
       await see('2 cannot be undone');
       expect(smtp.messages).toHaveLength(2);
     });

@@ -51,7 +51,8 @@ export async function visit(address: string, { mouse = false } = {}) {
     const role = (kind) => front().getByRole(kind, { name, exact: true });
     return role('button').or(role('link')).last();
   }
-  const field = (label: string | RegExp) => front().getByLabel(label, { exact: true }).filter({ visible: true }).first();
+  const field = (label: string | RegExp) =>
+    front().getByLabel(label, { exact: true }).filter({ visible: true }).first();
 
   async function tabTo(target: Locator) {
     const element = (await target.elementHandle())!;
@@ -85,7 +86,8 @@ export async function visit(address: string, { mouse = false } = {}) {
     ...{ page, context, control, field, press, type },
     tick: (label: string | RegExp) => use(field(label), 'Space'),
     /** Waits until the words are on the screen. */
-    see: (text: string | RegExp) => front().getByText(text).and(page.locator(':not(.unseen)')).filter({ visible: true }).first().waitFor(),
+    see: (text: string | RegExp) =>
+      front().getByText(text).and(page.locator(':not(.unseen)')).filter({ visible: true }).first().waitFor(),
     dialogCloses: () => page.locator('dialog').waitFor({ state: 'detached' }),
     async choose(label: string, option: string) {
       await field(label).locator('option', { hasText: option }).first().waitFor({ state: 'attached' });

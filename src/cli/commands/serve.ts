@@ -31,7 +31,8 @@ async function serveUntilStopped(door: Door, options: { port?: number; open: boo
   const serving = await serve(whelk, {
     port: options.port,
     folders: checkWorkFolders(whelk.store, named),
-    report: (bug) => door.say(`Whelk ran into a fault of its own: ${(bug as Error)?.stack ?? messageOf(bug)}`),
+    report: (bug) =>
+      door.say((door.env.WHELK_DEBUG && (bug as Error)?.stack) || `The app met an error: ${messageOf(bug)}`),
   });
   door.print(serving.address);
   door.say('Whelk is running. Open the address above in your browser, and press Ctrl+C here to stop it.');

@@ -24,6 +24,9 @@ export interface Timeline {
   settled: number;
 }
 
+/** What these tools do has a row or a place of its own. */
+const SHOWN_OTHERWISE: ReadonlySet<string> = new Set(['run_script', 'update_plan', 'suggest_replies', 'ask']);
+
 type Draft = Timeline & { rows: Map<string, Row>; underWay: Set<string> };
 
 export const EMPTY_TIMELINE: Timeline = {
@@ -67,7 +70,7 @@ function foldRows({ rows, underWay, question }: Draft, event: ChatEvent): void {
       rows.set(`plan:${event.turn}`, event);
       break;
     case 'tool.call':
-      if (event.tool !== 'run_script') rows.set(`call:${event.call}`, event);
+      if (!SHOWN_OTHERWISE.has(event.tool)) rows.set(`call:${event.call}`, event);
       break;
     case 'script.run':
       // A run that is resumed moves to the end, where the person is looking.

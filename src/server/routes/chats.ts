@@ -2,7 +2,7 @@ import type { Chat } from '../../chat/chat.ts';
 import { converse } from '../../chat/converse/index.ts';
 import { deleteChat } from '../../chat/forget.ts';
 import { checkWorkFolders } from '../../chat/work-folders.ts';
-import type { AnswerOf } from '../../protocol/api.ts';
+import type { AnswerOf, InputOf } from '../../protocol/api.ts';
 import type { ChatLine, chatRoutes } from '../../protocol/api-chats.ts';
 import { outcomeText } from '../../protocol/outcome.ts';
 import { cut } from '../../protocol/text.ts';
@@ -21,6 +21,22 @@ function statusOf({ live, events }: Store, chat: string): ChatLine['status'] {
   if (live.turnOf(chat) === undefined) return 'idle';
   const last = events.read(chat, { types: ['question.asked', 'question.answered'] }).at(-1);
   return last?.type === 'question.asked' ? 'waiting' : 'working';
+}
+
+/** Looks in each chat's name, and in what the person wrote there. */
+function listChats(store: Store, { search, limit }: InputOf<'GET /chats'>): ChatLine[] {
+  const fold = (text: string): string => text.normalize('NFC').toLowerCase();
+  const has = (text: string): boolean => fold(text).includes(fold(search ?? ''));
+  return store.chats
+    .list(search ? {} : { limit })
+    .values()
+    .filter(
+      ({ chat, title }) =>
+        has(title) || store.events.read(chat, { types: ['turn.started'] }).some(({ text }) => has(text)),
+    )
+    .take(limit)
+    .map(({ chat, title, updated }) => ({ chat, title, updated, status: statusOf(store, chat) }))
+    .toArray();
 }
 
 function openStory({ runs, events }: Store, run: string): AnswerOf<'GET /runs/:run'> {
@@ -54,10 +70,7 @@ export function chatHandlers(desk: Desk): Handlers<keyof typeof chatRoutes> {
 
   return {
     'GET /events': (from, context) => streamEvents(desk, from, context),
-    'GET /chats': (filter) =>
-      store.chats
-        .list(filter)
-        .map(({ chat, title, updated }) => ({ chat, title, updated, status: statusOf(store, chat) })),
+    'GET /chats': (filter) => listChats(store, filter),
     'POST /chats': ({ text, ...choices }) => beginChat(desk, choices, (chat) => say(chat, text)),
     'PATCH /chats/:chat'({ chat, folders, ...change }) {
       store.chats.update(rowOf(chat).chat, {

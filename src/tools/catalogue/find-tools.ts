@@ -12,7 +12,7 @@ export const findTools = (usable: () => Promise<Tool[]>): Tool<{ query: string }
   defineTool({
     name: FIND_TOOLS,
     description: 'Search all tools by purpose or name. Gives declarations for scripts, best first.',
-    label: 'Look for a tool',
+    label: 'Looked for a tool',
     input: z.strictObject({ query: z.string() }),
     answer: z.string(),
     example: { query: 'list open issues' },

@@ -9,7 +9,7 @@ export const mailDraft = (desk: Desk): Tool =>
   defineTool({
     name: 'MailDraft',
     description: 'Save a draft. inReplyTo is a mail id; attachments are paths.',
-    label: 'Draft an email',
+    label: 'Drafted an email',
     input: Letter,
     answer: z.object({ id: z.string() }),
     example: EXAMPLE_LETTER,

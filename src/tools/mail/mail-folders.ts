@@ -7,7 +7,7 @@ export const mailFolders = ({ accounts }: Desk): Tool =>
   defineTool({
     name: 'MailFolders',
     description: 'List mail folders.',
-    label: 'List mail folders',
+    label: 'Listed mail folders',
     input: z.object({ account: z.string().optional() }),
     answer: z.array(z.object({ name: z.string(), role: z.string().nullable(), messages: z.number() })),
     effect({ account }) {

@@ -29,7 +29,7 @@ export const mailLabel = (desk: Desk): Tool =>
   defineTool({
     name: 'MailLabel',
     description: 'Add or remove labels. \\Seen marks as read.',
-    label: 'Label an email',
+    label: 'Labelled an email',
     input: z.object({
       id: z.string(),
       add: z.array(z.string()).optional(),

@@ -21,7 +21,7 @@ export const mailMove = (desk: Desk): Tool =>
   defineTool({
     name: 'MailMove',
     description: 'Move a mail to a folder. To delete, move to Trash.',
-    label: 'Move an email',
+    label: 'Moved an email',
     input: z.object({ id: z.string(), to: z.string(), account: z.string().optional() }),
     answer: z.object({ id: z.string() }),
     example: { id: '<from MailSearch>', to: 'Archive' },

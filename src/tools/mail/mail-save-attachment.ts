@@ -9,7 +9,7 @@ export const mailSaveAttachment = (desk: Desk): Tool =>
   defineTool({
     name: 'MailSaveAttachment',
     description: 'Save an attachment as a file.',
-    label: 'Save an attachment',
+    label: 'Saved an attachment',
     input: z.object({
       id: z.string(),
       index: z.number().int().min(0),

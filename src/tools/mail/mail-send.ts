@@ -40,7 +40,7 @@ export const mailSend = (desk: Desk): Tool =>
   defineTool({
     name: 'MailSend',
     description: 'Send a mail. Cannot be undone.',
-    label: 'Send an email',
+    label: 'Sent an email',
     input: Letter,
     answer: z.object({ id: z.string(), warning: z.string().optional() }),
     example: EXAMPLE_LETTER,

@@ -87,7 +87,7 @@ export function Composer({ draft, overview, choices, onChoose, onSend, onStop }:
     <div className="stack tight">
       <Failure error={sending.error ?? choosing.error} />
       <FolderNote overview={overview} folders={choices.folders} />
-      <ModelNote overview={overview} model={model} />
+      {!onStop && <ModelNote overview={overview} model={model} />}
       <div className="composer">
         <textarea
           ref={draft.box}

@@ -47,6 +47,7 @@ function RunDialog(props: { script: SavedScript; overview: Overview; onClose(): 
     >
       {script.description && <p className="soft">{script.description}</p>}
       <div className="line wrap outlined">
+        <span className="caption">Work in</span>
         <FolderPicker folders={folders} onChange={setFolders} />
         <ModePicker mode={mode} onChange={setMode} />
       </div>

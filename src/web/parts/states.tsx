@@ -1,6 +1,7 @@
 import { CircleAlert, LoaderCircle, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Load } from '../load.ts';
+import { Advice } from './advice.tsx';
 
 export function Spinner(): ReactNode {
   return <LoaderCircle className="spinner" />;
@@ -21,7 +22,9 @@ export function Failure({ error, onRetry }: { error?: string; onRetry?: () => vo
   return (
     <div className="callout bad" role="alert">
       <CircleAlert />
-      <p className="grow">{error}</p>
+      <p className="grow">
+        <Advice text={error} />
+      </p>
       {onRetry && (
         <button type="button" className="button" onClick={onRetry}>
           Try again

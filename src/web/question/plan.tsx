@@ -24,13 +24,12 @@ function Gist({ row: { tool, input, summary } }: { row: PlanRow }): ReactNode {
       </span>
     );
   }
-  if (tool !== 'MailSend') return summary;
+  if (tool !== 'MailSend' || !input.to) return summary;
   return (
-    <span className="pair">
-      <bdi>Send to {[input.to, input.cc ?? []].flat().map(textOf).join(', ')}</bdi>
-      <span />
-      <bdi className="soft">{textOf(input.subject)}</bdi>
-    </span>
+    <>
+      <bdi>Send to {[input.to, input.cc ?? [], input.bcc ?? []].flat().map(textOf).join(', ')}</bdi>
+      <small>{textOf(input.subject)}</small>
+    </>
   );
 }
 
@@ -38,11 +37,10 @@ interface LineProps {
   chat: string;
   row: PlanRow;
   ticked: boolean;
-  uncertain: boolean;
   onTick(step: number): void;
 }
 
-const Line = memo(function Line({ chat, row, ticked, uncertain, onTick }: LineProps): ReactNode {
+const Line = memo(function Line({ chat, row, ticked, onTick }: LineProps): ReactNode {
   const [open, setOpen] = useState(false);
   const { input, diff, summary, step, tool } = row;
   return (
@@ -56,7 +54,6 @@ const Line = memo(function Line({ chat, row, ticked, uncertain, onTick }: LinePr
           <span className="grow">
             <Gist row={row} />
           </span>
-          {uncertain && <span className="badge">May differ</span>}
           {tool !== 'Move' && (
             <button type="button" className="button quiet" aria-expanded={open} onClick={() => setOpen(!open)}>
               Details
@@ -77,7 +74,7 @@ const Line = memo(function Line({ chat, row, ticked, uncertain, onTick }: LinePr
 });
 
 export function Plan({ question, onReply }: AskingProps): ReactNode {
-  const { chat, uncertainFrom = Number.POSITIVE_INFINITY } = question;
+  const { chat, uncertainFrom } = question;
   const [rows, flagged] = useMemo(() => {
     const { yes = [], no = [] } = Object.groupBy(question.rows ?? [], (row) => (flagsOf(row).length ? 'yes' : 'no'));
     return [[...yes, ...no], yes.length];
@@ -86,7 +83,9 @@ export function Plan({ question, onReply }: AskingProps): ReactNode {
   const [skip, setSkip] = useState<ReadonlySet<number>>(new Set());
   const onTick = useCallback((step: number) => setSkip((before) => before.symmetricDifference(new Set([step]))), []);
   const ticked = rows.length - skip.size;
-  const words = skip.size === 0 ? `Allow ${ticked === 1 ? 'it' : `all ${figure(ticked)}`}` : `Allow ${figure(ticked)}`;
+  const all = ['Allow it', 'Allow both'][ticked - 1] ?? `Allow all ${figure(ticked)}`;
+  const words = skip.size === 0 ? all : `Allow ${figure(ticked)}`;
+  const guess = rows.find(({ step }) => step === uncertainFrom)?.summary ?? `step ${uncertainFrom}`;
   return (
     <>
       <div>
@@ -96,11 +95,10 @@ export function Plan({ question, onReply }: AskingProps): ReactNode {
           {flagged > 0 && flagged < rows.length && ' Those that need a closer look come first.'}
         </p>
       </div>
-      {question.uncertainFrom !== undefined && (
-        <p className="reason">
+      {uncertainFrom !== undefined && (
+        <p className="aside">
           <CircleHelp />
-          From step {uncertainFrom} on, the plan rests on a guess. Whelk will ask about anything that turns out
-          otherwise.
+          What follows “{guess}” rests on a guess at its outcome. Whelk asks about anything that turns out otherwise.
         </p>
       )}
       <div className="card sheet plan">
@@ -124,12 +122,7 @@ export function Plan({ question, onReply }: AskingProps): ReactNode {
           </thead>
           <tbody>
             {shown.map((row) => (
-              <Line
-                key={row.step}
-                {...{ chat, row, onTick }}
-                ticked={!skip.has(row.step)}
-                uncertain={row.step >= uncertainFrom}
-              />
+              <Line key={row.step} {...{ chat, row, onTick }} ticked={!skip.has(row.step)} />
             ))}
           </tbody>
         </table>

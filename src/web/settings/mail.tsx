@@ -15,7 +15,7 @@ const SECURITY = [
   ['', 'Automatic'],
   ['implicit', 'TLS'],
   ['starttls', 'STARTTLS'],
-  ['none', 'None (this computer)'],
+  ['none', 'None (local only)'],
 ] as const;
 
 function ServerFields(props: { id: 'imap' | 'smtp'; use: string; legend: string; known?: MailServer }): ReactNode {
@@ -24,14 +24,29 @@ function ServerFields(props: { id: 'imap' | 'smtp'; use: string; legend: string;
     <fieldset className="server">
       <legend className="caption">{legend}</legend>
       <Field
-        label="Server" aria-label={`${use} server`}
+        label="Server"
+        aria-label={`${use} server`}
         name={`${id}:host`}
         defaultValue={known?.host}
         required={id === 'imap'}
         spellCheck={false}
       />
-      <Field label="Port" aria-label={`${use} port`} name={`${id}:port`} defaultValue={known?.port} type="number" min={1} max={65_535} />
-      <Select label="Security" aria-label={`${use} security`} name={`${id}:tls`} defaultValue={known?.tls} options={SECURITY} />
+      <Field
+        label="Port"
+        aria-label={`${use} port`}
+        name={`${id}:port`}
+        defaultValue={known?.port}
+        type="number"
+        min={1}
+        max={65_535}
+      />
+      <Select
+        label="Security"
+        aria-label={`${use} security`}
+        name={`${id}:tls`}
+        defaultValue={known?.tls}
+        options={SECURITY}
+      />
     </fieldset>
   );
 }

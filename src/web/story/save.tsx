@@ -53,10 +53,11 @@ export function SaveDialog(props: { run: string; header: ScriptHeader; onClose()
         required
       />
       {header.args.map(({ name, type, default: usual = '' }) => (
-        <div key={name} className="fields">
-          <Select label={`${labelOf(name)} is`} name={`type:${name}`} options={TYPES} defaultValue={type} />
-          <Field label={`Usual ${labelOf(name).toLowerCase()}`} name={`default:${name}`} defaultValue={String(usual)} />
-        </div>
+        <fieldset key={name} className="fields">
+          <legend className="caption">It asks for: {labelOf(name)}</legend>
+          <Select label="Kind" name={`type:${name}`} options={TYPES} defaultValue={type} />
+          <Field label="Usual value" name={`default:${name}`} defaultValue={String(usual)} />
+        </fieldset>
       ))}
       <Tick label="Replace a script of mine that has this name" name="replace" />
     </FormDialog>

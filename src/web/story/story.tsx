@@ -26,6 +26,7 @@ type Look = keyof typeof LOOKS;
 function wordsOf(run: Run, look: Look): [headline: string, below: string] {
   const { words } = LOOKS[look];
   if (look === 'running') return [run.title, `${run.rehearsing ? 'Previewing: ' : ''}${run.progress?.label || words}`];
+  if (look === 'waiting' && run.rehearsing) return [run.title, 'This is a preview. Waiting for your answer'];
   if (look === 'done' && run.headline) return [run.headline, run.title];
   if (look === 'done' || look === 'undone' || look === 'waiting') return [run.title, words];
   const soFar = run.changes === 0 ? 'Nothing was changed.' : `It had made ${counted(run.changes, 'change')}.`;
@@ -111,14 +112,15 @@ export function Story({ run, standing, busy, question }: StoryProps): ReactNode 
           <strong>{headline}</strong>
           <span className={live ? 'soft clip' : 'soft'}>{below}</span>
         </span>
-        {live && !!total && (
+        {look === 'running' && !!total && (
           <span className="soft figures">
             {figure(done ?? 0)} of {figure(total)}
           </span>
         )}
         <ChevronDown className="chevron" />
       </button>
-      <div className="story-body">
+      {/* A preview's bar and counters would read as work that has been done. */}
+      <div className="story-body" hidden={question?.rows !== undefined}>
         {live && <progress aria-label="Progress" max={total || 1} value={total ? done : question && 0} />}
         {!live && run.status !== 'stopped' && run.error && <p className="cause typed">{run.error}</p>}
         <div className="line wrap">
