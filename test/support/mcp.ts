@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -39,4 +40,10 @@ export function mcpServer(plan: ServerPlan) {
     /** One for each time it was started. */
     starts: (): { pid: number; env: Record<string, string>; cwd: string }[] => logged().filter((entry) => entry.pid),
   };
+}
+
+/** An orphan that has ended stays a zombie where nothing collects it, as in many containers. */
+export function isRunning(pid: number) {
+  const { stdout } = spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' });
+  return /^\s*[^Z\s]/.test(stdout);
 }
