@@ -85,7 +85,13 @@ describe('a server that fails', () => {
     };
     const place = makePlace({ settings: { mcpServers } });
     const calls = Object.keys(mcpServers).map((name) => `await tried(tools.${name}__a({}))`);
-    const expected = [/list of tools never ends/, /never ends/, /no program "no-such/, /NOT_SET is not set/, /HTTP 401/];
+    const expected = [
+      /list of tools never ends/,
+      /never ends/,
+      /no program "no-such/,
+      /NOT_SET is not set/,
+      /HTTP 401/,
+    ];
     const { value } = await place.run(`${TRY} return [${calls}]`);
     expect(value).toEqual([...expected.map((pattern) => expect.stringMatching(pattern)), 'fine']);
 
@@ -101,7 +107,9 @@ describe('a server that fails', () => {
       await tools.Write({ file_path: 'before.txt', content: 'kept' });
       return [await tried(tools.s__crash({})), await tools.s__post({ n: 1 })];`;
     const { value } = await place.run(script, FULL, allowing);
-    expect(value[0]).toMatch(/MCP server "s" failed: it exited with status 7\. It may have taken effect.*Out of cheese/);
+    expect(value[0]).toMatch(
+      /MCP server "s" failed: it exited with status 7\. It may have taken effect.*Out of cheese/,
+    );
     expect(value[1]).toEqual({ tool: 'post', input: { n: 1 } });
     expect(server.calls().map((call) => call.name)).toEqual(['crash', 'post']);
     expect(server.starts()).toHaveLength(2);
@@ -117,7 +125,12 @@ describe('a server that fails', () => {
   });
 
   test('by hanging holds up no other call, and Stop cancels its own', async () => {
-    const stuck = mcpServer({ tools: [{ name: 'ping', ...reads }, { name: 'wait', does: 'hang', ...reads }] });
+    const stuck = mcpServer({
+      tools: [
+        { name: 'ping', ...reads },
+        { name: 'wait', does: 'hang', ...reads },
+      ],
+    });
     const mcpServers = { stuck: stuck.settings, good: mcpServer({ tools: [{ name: 'a', ...reads }] }).settings };
     const script = `await tools.stuck__ping({}); await Promise.all([tools.stuck__wait({}), tools.good__a({})]);`;
     const whelk = makePlace({ settings: { mcpServers } }).startScript(script);
@@ -172,7 +185,8 @@ describe('the gate', () => {
   test('a rehearsal reads, and makes no write until its plan is approved', async () => {
     const server = mcpServer({ tools });
     const place = makePlace({ settings: { mcpServers: { s: server.settings } } });
-    const script = 'const { hits } = await tools.s__find({}); for (let n = 0; n < hits; n++) await tools.s__post({ n });';
+    const script =
+      'const { hits } = await tools.s__find({}); for (let n = 0; n < hits; n++) await tools.s__post({ n });';
     const whelk = place.startScript(script, ['--rehearse', ...FULL], { answer: () => undefined });
     const plan = await whelk.event((event) => event.type === 'question.asked');
     expect(plan.rows.map((row: any) => row.input)).toEqual([{ n: 0 }, { n: 1 }]);

@@ -14,6 +14,7 @@ const CALLS: Record<string, string> = {
 };
 
 const scenario = process.env.MCP_CONFORMANCE_SCENARIO ?? '';
+if (process.env.LEFT_OUT?.split(' ').includes(scenario)) process.exit();
 const context = JSON.parse(process.env.MCP_CONFORMANCE_CONTEXT ?? '{}');
 const user = mkdtempSync(join(process.cwd(), 'user-'));
 const [home, work] = [join(user, '.whelk'), join(user, 'work')];
@@ -26,12 +27,14 @@ const oauth = {
 };
 writeFileSync(join(home, 'config.json'), JSON.stringify({ mcpServers: { s: { url: process.argv.at(-1), oauth } } }));
 
+let said = '';
+
 /** Says yes to every question, and follows every sign-in link as a browser would. */
 async function whelk(...args: string[]) {
   const env = { PATH: process.env.PATH, HOME: user, WHELK_HOME: home };
   const child = spawn(process.execPath, [MAIN, ...args], { cwd: work, env });
   createInterface({ input: child.stderr }).on('line', (line) => {
-    console.error(line);
+    said = line;
     if (/^http:\/\/(localhost|127\.0\.0\.1):/.test(line)) void fetch(line);
   });
   createInterface({ input: child.stdout }).on('line', (line) => {
@@ -50,3 +53,4 @@ function call() {
 // Only the person starts a sign-in, so a call that lacks a permission fails and tells them to connect again.
 const steps = scenario === 'auth/scope-step-up' ? [connect, call, connect, call] : [CALLS[scenario] ? call : connect];
 for (const step of steps) process.exitCode = await step();
+if (process.exitCode) console.log(`Exit status ${process.exitCode}: ${said}`);

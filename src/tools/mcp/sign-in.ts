@@ -2,7 +2,13 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { auth, computeScopeUnion } from '@modelcontextprotocol/client';
+import {
+  auth,
+  computeScopeUnion,
+  discoverOAuthServerInfo,
+  IssuerMismatchError,
+  type OAuthDiscoveryState,
+} from '@modelcontextprotocol/client';
 import { messageOf, Problem } from '../../protocol/problem.ts';
 import { plainLine } from '../catalogue/untrusted.ts';
 import type { Challenge } from './failure.ts';
@@ -33,6 +39,18 @@ function replyOn(listener: Server, state: string, signal: AbortSignal): Promise<
   });
 }
 
+/**
+ * A server of the 2025-03-26 revision names no authorization server, and the metadata at its root may give an issuer
+ * on one of its own paths. Every other mismatch stands.
+ */
+async function ownIssuer(serverUrl: string, error: unknown): Promise<OAuthDiscoveryState> {
+  if (!(error instanceof IssuerMismatchError)) throw error;
+  const found = await discoverOAuthServerInfo(serverUrl, { fetchFn: boundedFetch, skipIssuerMetadataValidation: true });
+  const issuer = URL.parse(found.authorizationServerMetadata?.issuer ?? '');
+  if (found.resourceMetadata || issuer?.origin !== new URL(serverUrl).origin) throw error;
+  return found;
+}
+
 async function authorize(
   grant: Grant,
   server: Filled,
@@ -52,7 +70,11 @@ async function authorize(
     resourceMetadataUrl: URL.parse(challenge.metadataUrl ?? '') ?? undefined,
     scope: computeScopeUnion(server.oauth?.scope, grant.tokens?.scope, challenge.scope, grant.wanted?.scope),
   };
-  await auth(provider, { ...options, forceReauthorization: true });
+  const begin = (): Promise<unknown> => auth(provider, { ...options, forceReauthorization: true });
+  await begin().catch(async (error: unknown) => {
+    grant.discovery = await ownIssuer(options.serverUrl, error);
+    await begin();
+  });
   if (!page || !(page.protocol === 'https:' || (page.protocol === 'http:' && LOOPBACK.has(page.hostname)))) {
     throw new Problem('its sign-in page is not an https address');
   }
@@ -72,7 +94,8 @@ export async function signIn(grants: Grants, server: Filled, challenge: Challeng
     const before = await grants.load();
     const redirectUrl = `http://127.0.0.1:${(listener.address() as AddressInfo).port}/callback`;
     // A client that Whelk registered is tied to the port that it had then.
-    const grant = { ...before, redirectUrl, client: server.oauth?.clientId ? before.client : undefined };
+    const client = server.oauth?.clientId ? before.client : undefined;
+    const grant = { ...before, redirectUrl, client, discovery: undefined };
     await authorize(grant, server, challenge, listener, browser);
     await grants.save({ ...grant, wanted: undefined });
   } catch (error) {
