@@ -48,6 +48,7 @@ async function foreseeReasons(guard: TurnGuard, calls: readonly CheckedCall[]): 
 
 function hostFor(route: Route, sandbox: Sandbox, options: () => ChatRow): RunHost {
   const { store, registry, chat, turn, disk, guard, ask } = route;
+  const recounted = new Set<string>();
   return {
     ...{ store, sandbox, chat, turn, options, disk, ask },
     callTool: (request) => callTool(route, request),
@@ -56,7 +57,10 @@ function hostFor(route: Route, sandbox: Sandbox, options: () => ChatRow): RunHos
       return (request) => callTool(apart, request);
     },
     foreseeReasons: (calls) => foreseeReasons(guard.fork(), calls),
-    recount: (call) => guard.recount(call),
+    recount(call) {
+      if (!recounted.has(call.call)) guard.recount(call);
+      recounted.add(call.call);
+    },
     toolNames: async () => (await registry.list()).filter((tool) => !tool.directOnly).map((tool) => tool.name),
     findReverter: registry.reverter,
   };

@@ -4,7 +4,8 @@ import { ANSWERS, type Answer, Reply } from '../protocol/question.ts';
 /** Enough for a plan of a million unticked steps. */
 const LINE_CHARS = 10_000_000;
 
-const Line = Reply.extend({ question: z.string() });
+/** Strict, since a misspelt "skip" would otherwise approve the rows that it was meant to untick. */
+const Line = z.strictObject({ ...Reply.shape, question: z.string() });
 const WORDS: Record<string, Answer> = { y: 'allow', yes: 'allow', n: 'deny', no: 'deny' };
 
 export type AnswerLine = { question?: string; reply: Reply } | { mistake: string };
@@ -22,10 +23,11 @@ export function parseAnswerLine(text: string, { words }: { words: boolean }): An
     return { mistake: `That line is not JSON. ${form}` };
   }
   const parsed = Line.safeParse(value);
-  if (!parsed.success)
-    return {
-      mistake: `That line has no valid "${parsed.error.issues[0]?.path[0]?.toString() ?? 'question'}". ${form}`,
-    };
+  if (!parsed.success) {
+    const [issue] = parsed.error.issues;
+    if (issue?.code === 'unrecognized_keys') return { mistake: `An answer has no "${issue.keys[0]}". ${form}` };
+    return { mistake: `That line has no valid "${issue?.path[0]?.toString() ?? 'question'}". ${form}` };
+  }
   const { question, ...reply } = parsed.data;
   return { question, reply };
 }

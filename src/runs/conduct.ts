@@ -59,7 +59,7 @@ async function askAbout(
   end: AttemptEnd,
 ): Promise<CourseEnd | undefined> {
   const { run, spec, story, journal, signal } = course;
-  const question = await rehearsal.question({ id: run, title: spec.title });
+  const question = await rehearsal.question({ id: run, title: spec.title, script: spec.script });
   story.set({ status: 'waiting' });
   host.sandbox.warm();
   const reply = await host.ask(question, signal);

@@ -14,7 +14,7 @@ const MOST_SERVERS_LISTED = 12;
 const LESSON = `Run a script that loops over tools. Use it for many similar calls, or to filter or join results; not for one or two calls.
 script is an async function body (JS or TS) with no imports, fetch or Node. In scope: await tools.Name(input), which throws on failure (error.name is "Declined" if the person said no); progress(done, total, label); note(text) for the person; args; kept, an object that later scripts see. Only console.log and return come back to you, so keep them short.
 title is the purpose, for the person. Size calls (default ${DEFAULT_CALLS}, most ${figure(MOST_CALLS)}) and seconds (${DEFAULT_SECONDS}, ${MOST_SECONDS}) to the job. rehearse shows the person a plan of all changes to approve first. resume takes the id of a run that was cut off.
-Example: const all = await tools.LS({glob: "*.jpeg"}); for (const f of all) await tools.Move({from: f.path, to: f.path.replace(/jpeg$/, "jpg")}); return all.length`;
+Catch per item, so that one no or failure does not end the job: const left = []; for (const f of await tools.LS({glob: "*.jpeg"})) await tools.Move({from: f.path, to: f.path.replace(/jpeg$/, "jpg")}).catch(e => left.push(e.message)); return left`;
 
 export const runScriptSchema = (): JsonSchema => briefSchema(RunScriptInput);
 

@@ -11,6 +11,10 @@ import { type Sight, touchedBy, versionOf } from './sight.ts';
 
 const ROW_DIFF_CHARS = 8000;
 
+/** An unticked call throws, since later calls may count on it: a delete must not follow a copy that was never made. */
+const HANDLES_A_NO = /\b(catch|allSettled)\b/;
+const STOPS_AT_A_NO = 'If you untick one, this script ends there.';
+
 interface Recorded {
   call: CheckedCall;
   reasons: Reason[];
@@ -24,7 +28,7 @@ export interface Rehearsal {
   ended(call: CheckedCall, outcome: Outcome, tool: { sampled?: boolean }): void;
   isEmpty(): boolean;
   isUncertain(): boolean;
-  question(run: { id: string; title: string }): Promise<Question>;
+  question(run: { id: string; title: string; script: string }): Promise<Question>;
   approve(skip: readonly number[]): ApprovedPlan;
 }
 
@@ -69,10 +73,11 @@ export function openRehearsal(host: RunHost, overlay: Files, alreadyUnticked: Re
     },
     isEmpty: () => recorded.length === 0,
     isUncertain: () => uncertainFrom !== undefined,
-    async question({ id, title }) {
+    async question({ id, title, script }) {
       recorded.sort((a, b) => (a.call.step ?? 0) - (b.call.step ?? 0));
       if (countMarks() > marksAtFirstRow) await judgeAgain();
-      const reason = `The script would make ${counted(recorded.length, 'change')}, and has made none of them yet.`;
+      const warning = recorded.length > 1 && !HANDLES_A_NO.test(script) ? ` ${STOPS_AT_A_NO}` : '';
+      const reason = `The script would make ${counted(recorded.length, 'change')}, and has made none of them yet.${warning}`;
       return {
         ...{ rule: 'plan', reason, reasons: [{ rule: 'plan', text: reason }], answers: ['allow', 'deny'] },
         ...{ tool: 'run_script', input: { title }, summary: title, run: id, title },
