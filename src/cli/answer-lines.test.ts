@@ -20,10 +20,18 @@ test.each([
 
 test('any line is a mistake, or the very answer that it holds', () => {
   const near = fc.record(
-    { question: fc.oneof(fc.string(), fc.jsonValue()), answer: fc.oneof(fc.constantFrom(...ANSWERS), fc.jsonValue()), skip: fc.jsonValue() },
+    {
+      question: fc.oneof(fc.string(), fc.jsonValue()),
+      answer: fc.oneof(fc.constantFrom(...ANSWERS), fc.jsonValue()),
+      skip: fc.jsonValue(),
+    },
     { requiredKeys: [] },
   );
-  const lines = fc.oneof(fc.string({ unit: 'binary' }), fc.json(), near.map((value) => JSON.stringify(value)));
+  const lines = fc.oneof(
+    fc.string({ unit: 'binary' }),
+    fc.json(),
+    near.map((value) => JSON.stringify(value)),
+  );
   let answers = 0;
   fc.assert(
     fc.property(lines, (line) => {
@@ -43,7 +51,9 @@ test('lines come out whole, wherever the stream is cut', async () => {
   await fc.assert(
     fc.asyncProperty(fc.array(line), fc.integer({ min: 1, max: 9 }), async (lines, size) => {
       const bytes = Buffer.from(lines.join('\n'));
-      const chunks = Array.from({ length: Math.ceil(bytes.length / size) }, (_, index) => bytes.subarray(index * size, (index + 1) * size));
+      const chunks = Array.from({ length: Math.ceil(bytes.length / size) }, (_, index) =>
+        bytes.subarray(index * size, (index + 1) * size),
+      );
       expect(await Array.fromAsync(linesOf(Readable.from(chunks, { objectMode: false })))).toEqual(lines);
     }),
     { ...seeded, numRuns: 100 },

@@ -14,11 +14,17 @@ function editsBetween(a: string, b: string): number {
   return row.at(-1) ?? 0;
 }
 
+/** Two neighbours changed places, which is one slip of the fingers. */
+function isSwap(a: string, b: string): boolean {
+  const at = [...a].findIndex((letter, index) => letter !== b[index]);
+  return at >= 0 && `${a.slice(0, at)}${a[at + 1]}${a[at]}${a.slice(at + 2)}` === b;
+}
+
 /** The name that was most likely meant: one that is spelt nearly the same, or that the given one starts with. */
 export function nearest(given: string, names: readonly string[]): string | undefined {
   const wanted = fold(given);
   const ranked = names
-    .map((name) => ({ name, edits: editsBetween(wanted, fold(name)) }))
+    .map((name) => ({ name, edits: isSwap(wanted, fold(name)) ? 1 : editsBetween(wanted, fold(name)) }))
     .sort((a, b) => a.edits - b.edits);
   const close = ({ name, edits }: (typeof ranked)[number]): boolean =>
     edits <= Math.min(MOST_EDITS, wanted.length / 3) || (fold(name).length > 2 && wanted.startsWith(fold(name)));

@@ -39,7 +39,10 @@ test('a backup brings back the home with its Undo, scripts and settings, and no 
   expect(contents(place.work)).toEqual(FILES);
   expect(statSync(join(place.work, 'gone')).mtimeMs).toBeCloseTo(modified, 1);
 
-  expect(await place.whelk(['restore', sealed])).toMatchObject({ status: 2, stderr: expect.stringContaining('--force') });
+  expect(await place.whelk(['restore', sealed])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('--force'),
+  });
   const { stderr } = await place.whelk(['restore', sealed, '--force']);
   expect(existsSync(join(/ is in (.+)\.$/m.exec(stderr)![1], 'whelk.db'))).toBe(true);
   expect(await openSecrets(place.home).get('key')).toBe('a-planted-key');
@@ -48,12 +51,18 @@ test('a backup brings back the home with its Undo, scripts and settings, and no 
 test('a backup never overwrites, and a damaged one changes nothing', async () => {
   const place = makePlace({ files: FILES });
   await place.run(CHORE, EDITS);
-  expect(await place.whelk(['backup', 'long'])).toMatchObject({ status: 2, stderr: expect.stringContaining('exists already') });
+  expect(await place.whelk(['backup', 'long'])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('exists already'),
+  });
   const file = (await place.whelk(['backup', place.root])).stdout.trim();
   truncateSync(file, statSync(file).size - 5000);
   const before = contents(place.home);
   for (const bad of [file, 'long'])
-    expect(await place.whelk(['restore', bad, '--force'])).toMatchObject({ status: 2, stderr: expect.stringContaining('Nothing was changed') });
+    expect(await place.whelk(['restore', bad, '--force'])).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('Nothing was changed'),
+    });
   expect(contents(place.home)).toEqual(before);
 });
 

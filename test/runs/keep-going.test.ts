@@ -21,7 +21,9 @@ test('with Keep going, 5,000 photos are sorted as one story, with one plan and o
     place.write(`${index}.jpg`, withDate(jpeg, `${months[index % 20]}-15T12:00:00`));
   const before = contents(place.work);
 
-  const { status, events, questions, run } = await place.run(SORT, ['--rehearse', '--keep-going'], { answer: () => 'allow' });
+  const { status, events, questions, run } = await place.run(SORT, ['--rehearse', '--keep-going'], {
+    answer: () => 'allow',
+  });
   expect([status, run.counts]).toEqual([0, { LS: 1, FileInfo: 5000, MakeDir: 5000, Move: 5000 }]);
   expect(new Set(events.flatMap((event) => event.run ?? []))).toEqual(new Set([run.run]));
   expect(questions.map(({ rows }) => rows.filter(({ tool }) => tool === 'Move').length)).toEqual([5000]);

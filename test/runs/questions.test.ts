@@ -14,7 +14,14 @@ test('a write in a script asks in the same words as a direct write', async () =>
   ]);
   const place = makePlace({ settings: model.settings });
   const { questions } = await place.whelk(['ask', 'Write a note', '--json'], { answer: () => 'deny' });
-  const words = questions.map(({ rule, reason, summary, tool, input, diff }) => ({ rule, reason, summary, tool, input, diff }));
+  const words = questions.map(({ rule, reason, summary, tool, input, diff }) => ({
+    rule,
+    reason,
+    summary,
+    tool,
+    input,
+    diff,
+  }));
   expect(words).toHaveLength(2);
   expect(words[1]).toEqual(words[0]);
   expect(words[0]).toMatchObject({ rule: 'mode', tool: 'Write' });
@@ -24,7 +31,9 @@ test('a write in a script asks in the same words as a direct write', async () =>
 
 test('the work clock stands still while a question waits, and another process can see it wait', async () => {
   const place = makePlace();
-  const running = place.startScript(`await tools.Write(${JSON.stringify(WRITE)})`, ['--seconds', '3'], { answer: () => undefined });
+  const running = place.startScript(`await tools.Write(${JSON.stringify(WRITE)})`, ['--seconds', '3'], {
+    answer: () => undefined,
+  });
   const question = await running.event(asked);
   // A longer bound that began later has run out, so the first would have too.
   const clock = await makePlace().run('while (true);', ['--seconds', '3.1']);
@@ -50,7 +59,9 @@ test('an uncaught no tells the model the step, the line and what had already cha
 
 test('with nobody to answer, the answer is no, and a caught no is still counted', async () => {
   const place = makePlace();
-  const ended = await place.run(`try { await tools.Write(${JSON.stringify(WRITE)}) } catch (error) { return [error.name] }`);
+  const ended = await place.run(
+    `try { await tools.Write(${JSON.stringify(WRITE)}) } catch (error) { return [error.name] }`,
+  );
   expect(ended).toMatchObject({ status: 4, value: ['Declined'] });
   expect(ended.run.result).toContain('1 declined');
   expect(ended.events.at(-1)).toBe(ended.run);
@@ -60,7 +71,8 @@ test('with nobody to answer, the answer is no, and a caught no is still counted'
 test('"run" lasts for the run, and "always" for the work folder', async () => {
   const place = makePlace({ files: { ...numbered(3), 'other/x.txt': 'x' } });
   const count = async (answer: string, args: string[] = []) =>
-    (await place.run(RENAME_ALL.replace('LS({})', 'LS({ glob: "*.txt" })'), args, { answer: () => answer })).questions.length;
+    (await place.run(RENAME_ALL.replace('LS({})', 'LS({ glob: "*.txt" })'), args, { answer: () => answer })).questions
+      .length;
   expect(await count('allow')).toBe(3);
   expect(await count('run')).toBe(1);
   expect(await count('always')).toBe(1);
@@ -85,7 +97,9 @@ test('a wrong answer line is explained, and the question goes on waiting', async
 
 test.each(['SIGINT', 'SIGTERM'] as const)('%s answers a waiting question with no', async (signal) => {
   const place = makePlace();
-  const running = place.startScript(`try { await tools.Write(${JSON.stringify(WRITE)}) } catch {} while (true);`, [], { answer: () => undefined });
+  const running = place.startScript(`try { await tools.Write(${JSON.stringify(WRITE)}) } catch {} while (true);`, [], {
+    answer: () => undefined,
+  });
   await running.event(asked);
   running.child.kill(signal);
   const { status, events, run } = await running.ended;

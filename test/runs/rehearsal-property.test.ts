@@ -13,18 +13,30 @@ const call = (tool: string, input: Record<string, fc.Arbitrary<unknown>>) =>
 /** What a call reads becomes the content of later writes, so a wrong read on the overlay shows in the plan. */
 const step = fc.oneof(
   call('Write', { file_path: path, content: fc.constantFrom('one', 'SEEN'), append: fc.boolean() }),
-  call('Edit', { file_path: path, old_string: fc.constant('one'), new_string: fc.constant('1'), replace_all: fc.boolean() }),
+  call('Edit', {
+    file_path: path,
+    old_string: fc.constant('one'),
+    new_string: fc.constant('1'),
+    replace_all: fc.boolean(),
+  }),
   call('Move', { from: path, to: path }),
   call('Copy', { from: path, to: path }),
   call('Delete', { path, recursive: fc.boolean() }),
   call('MakeDir', { path }),
   call('Read', { file_path: path }),
   call('Grep', { pattern: fc.constant('o') }),
-  fc.constant('tools.LS({ recursive: true }).then((all) => all.map(({ path, type, size }) => [path, type === "file" && size]))'),
+  fc.constant(
+    'tools.LS({ recursive: true }).then((all) => all.map(({ path, type, size }) => [path, type === "file" && size]))',
+  ),
 );
 const script = fc
   .array(fc.array(step, { minLength: 1, maxLength: 3 }), { minLength: 4, maxLength: 10 })
-  .map((groups) => groups.map((calls) => `seen = JSON.stringify(await Promise.all([${calls.map((text) => `${text}.catch(() => 0)`)}])).slice(0, 200);`))
+  .map((groups) =>
+    groups.map(
+      (calls) =>
+        `seen = JSON.stringify(await Promise.all([${calls.map((text) => `${text}.catch(() => 0)`)}])).slice(0, 200);`,
+    ),
+  )
   .map((lines) => `let seen = '';\n${lines.join('\n')}`);
 
 test('for random file scripts, the plan is what a real run does, and the rehearsal changes nothing', async () => {

@@ -21,7 +21,11 @@ test('300 renames take one question, which lists them all before anything change
   expect(whenAsked).toEqual(files);
   expect(questions).toHaveLength(1);
   expect(questions[0].rows.map(({ step, tool, input }) => ({ step, tool, input }))).toEqual(
-    Object.keys(files).map((name, index) => ({ step: index + 2, tool: 'Move', input: { from: name, to: `new-${name}` } })),
+    Object.keys(files).map((name, index) => ({
+      step: index + 2,
+      tool: 'Move',
+      input: { from: name, to: `new-${name}` },
+    })),
   );
   expect([status, run.changes, run.counts]).toEqual([0, 300, { LS: 1, Move: 300 }]);
   expect(contents(place.work)).toEqual(numbered(300, 'new-'));
@@ -37,7 +41,9 @@ test('a declined plan changes nothing', async () => {
 
 test('unticked rows do not happen, and the rest do', async () => {
   const place = makePlace({ files: numbered(4) });
-  const { questions, status } = await place.run(RENAME_ALL, ['--rehearse'], { answer: () => ({ answer: 'allow', skip: [3] }) });
+  const { questions, status } = await place.run(RENAME_ALL, ['--rehearse'], {
+    answer: () => ({ answer: 'allow', skip: [3] }),
+  });
   expect(questions).toHaveLength(1);
   expect(Object.keys(contents(place.work))).toEqual(['0001.txt', 'new-0000.txt', 'new-0002.txt', 'new-0003.txt']);
   expect(status).toBe(4);
@@ -77,20 +83,29 @@ test('a file that appears after the plan asks, in every mode', async () => {
       return allowPlanOnly(question);
     },
   });
-  expect(questions.slice(1)).toMatchObject([{ input: { from: 'late.txt' }, reason: expect.stringContaining('not in the plan'), answers: ['allow', 'preview', 'deny'] }]);
+  expect(questions.slice(1)).toMatchObject([
+    {
+      input: { from: 'late.txt' },
+      reason: expect.stringContaining('not in the plan'),
+      answers: ['allow', 'preview', 'deny'],
+    },
+  ]);
   expect(contents(place.work)).toEqual({ ...numbered(2, 'new-'), 'late.txt': 'late' });
 });
 
 test('a file that the person edited after the plan is not overwritten unasked', async () => {
   const place = makePlace({ files: { 'a.txt': 'old', 'b.txt': 'old' } });
   const { run } = await openInProcess(place);
-  const { questions } = await run(`for (const file_path of ['a.txt', 'b.txt']) await tools.Write({ file_path, content: 'new' })`, {
-    ...rehearsed,
-    answer(question) {
-      if (question.rule === 'plan') place.write('b.txt', 'mine');
-      return allowPlanOnly(question);
+  const { questions } = await run(
+    `for (const file_path of ['a.txt', 'b.txt']) await tools.Write({ file_path, content: 'new' })`,
+    {
+      ...rehearsed,
+      answer(question) {
+        if (question.rule === 'plan') place.write('b.txt', 'mine');
+        return allowPlanOnly(question);
+      },
     },
-  });
+  );
   expect(questions[0].rows[0].diff).toMatch(/-old[\s\S]*\+new/);
   expect(questions.slice(1)).toMatchObject([{ reason: expect.stringContaining('b.txt has changed since the plan') }]);
   expect(contents(place.work)).toEqual({ 'a.txt': 'new', 'b.txt': 'mine' });
@@ -119,13 +134,16 @@ test('a row covers one call with exactly its input', async () => {
 test('an unticked row declines its target whatever the input', async () => {
   const place = makePlace({ files: { source: 'one' } });
   const { run } = await openInProcess(place);
-  const { questions } = await run(`await tools.Write({ file_path: 'copy', content: await tools.Read({ file_path: 'source' }) })`, {
-    ...rehearsed,
-    answer() {
-      place.write('source', 'two');
-      return { answer: 'allow', skip: [2] };
+  const { questions } = await run(
+    `await tools.Write({ file_path: 'copy', content: await tools.Read({ file_path: 'source' }) })`,
+    {
+      ...rehearsed,
+      answer() {
+        place.write('source', 'two');
+        return { answer: 'allow', skip: [2] };
+      },
     },
-  });
+  );
   expect(questions).toHaveLength(1);
   expect(contents(place.work)).toEqual({ source: 'two' });
 });

@@ -32,7 +32,9 @@ test.each([
   expect(ended.questions).toMatchObject([{ rule: 'mode' }]);
   expect(ended.run).toMatchObject({ status: 'done', changes: 60, declined: 0, counts: { LS: 1, Read: 60, Write: 60 } });
   const [stamp] = ended.value;
-  expect(contents(place.work)).toEqual(Object.fromEntries(Object.entries(files).map(([name, text]) => [name, `${text}|${text}|${stamp}`])));
+  expect(contents(place.work)).toEqual(
+    Object.fromEntries(Object.entries(files).map(([name, text]) => [name, `${text}|${text}|${stamp}`])),
+  );
   expect((await place.whelk(['undo', '--yes'])).status).toBe(0);
   expect(contents(place.work)).toEqual(files);
 });
@@ -61,7 +63,11 @@ test('the model can resume, and the counts of a pattern carry on', async () => {
 
 test('the counts of a pattern carry on in another process', async () => {
   const place = makePlace({ files: numbered(12) });
-  await place.run('for (const { path } of await tools.LS({})) await tools.Delete({ path })', [...EDITS, '--calls', '8']);
+  await place.run('for (const { path } of await tools.LS({})) await tools.Delete({ path })', [
+    ...EDITS,
+    '--calls',
+    '8',
+  ]);
   expect((await resume(place, [], { answer: () => 'allow' })).questions).toMatchObject([{ rule: 'pattern', step: 11 }]);
 });
 
@@ -122,7 +128,10 @@ test('two processes cannot both resume one run', async () => {
   await place.run(RENAME_ALL, ['--calls', '1']);
   const both = [1, 2].map(() => place.start(['resume', '--json', '--calls', '9'], { answer: () => undefined }));
   const loser = await Promise.race(both.map(({ ended }, index) => ended.then(() => index)));
-  expect(await both[loser].ended).toMatchObject({ status: 1, stderr: expect.stringMatching(/still running|busy|another process/) });
+  expect(await both[loser].ended).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(/still running|busy|another process/),
+  });
   const winner = both[1 - loser];
   winner.reply(await winner.event(asked), 'run');
   expect((await winner.ended).run).toMatchObject({ status: 'done', changes: 3 });

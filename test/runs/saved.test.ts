@@ -10,11 +10,24 @@ test('a script that worked is saved, and runs again with other arguments and no 
 
   expect((await place.whelk(['run', 'greet', '--arg', 'name=b', '--mode', 'edits'])).status).toBe(0);
   expect(place.read('b')).toBe('hello');
-  expect(await place.whelk(['run', 'greet', '--arg', 'name=c'])).toMatchObject({ status: 4, stderr: expect.stringContaining('the answer is no') });
-  expect(await place.whelk(['run', 'greet', '--arg', 'nmae=c'])).toMatchObject({ status: 2, stderr: expect.stringContaining('Did you mean "name"') });
-  expect(await place.whelk(['scripts', 'save', run.run, 'greet'])).toMatchObject({ status: 2, stderr: expect.stringContaining('already have') });
+  expect(await place.whelk(['run', 'greet', '--arg', 'name=c'])).toMatchObject({
+    status: 4,
+    stderr: expect.stringContaining('the answer is no'),
+  });
+  expect(await place.whelk(['run', 'greet', '--arg', 'nmae=c'])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('Did you mean "name"'),
+  });
+  expect(await place.whelk(['scripts', 'save', run.run, 'greet'])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('already have'),
+  });
   expect((await place.whelk(['scripts', 'remove', 'greet'])).status).toBe(0);
-  expect((await place.whelk(['scripts', '--json'])).events.map(({ name }) => name)).toEqual(['rename-photos', 'tabulate-prices', 'tag-invoices']);
+  expect((await place.whelk(['scripts', '--json'])).events.map(({ name }) => name)).toEqual([
+    'rename-photos',
+    'tabulate-prices',
+    'tag-invoices',
+  ]);
 });
 
 test("`kept` reaches a chat's later scripts, and no other chat's", async () => {

@@ -58,6 +58,14 @@ export function makePlace({ files = {}, settings, env: extraEnv }: PlaceOptions 
 }
 export type Place = ReturnType<typeof makePlace>;
 
+/** What the script returned, where that was JSON and nothing was logged. Otherwise an error, which a failing test shows. */
+function returnedBy(run: any, stderr: string): any {
+  try {
+    if (run?.status === 'done') return JSON.parse(run.result.slice(0, run.result.lastIndexOf('\n\n')));
+  } catch {}
+  return new Error(`The run returned no JSON: ${run?.result ?? stderr}`);
+}
+
 function startWhelk(args: string[], { answer, stdin, env, cwd }: StartOptions) {
   const child = spawn(process.execPath, [MAIN, ...args], { cwd, env });
   onTestFinished(() => void child.kill('SIGKILL'));
@@ -96,11 +104,7 @@ function startWhelk(args: string[], { answer, stdin, env, cwd }: StartOptions) {
       questions: events.filter((event) => event.type === 'question.asked'),
       /** The calls of scripts as they ended. */
       calls: events.filter((event) => event.type === 'script.call' && event.status !== 'running'),
-      /** What the script returned, where that was JSON and nothing was logged. */
-      get value() {
-        if (run?.status !== 'done') throw new Error(`The run did not finish: ${run?.result ?? stderr}`);
-        return JSON.parse(run.result.slice(0, run.result.lastIndexOf('\n\n')));
-      },
+      value: returnedBy(run, stderr),
     };
   });
 
