@@ -87,23 +87,37 @@ export default async function () {
 
   const { label = 'invoice', mailbox = 'INBOX', since, account } = args;
   const query = { mailbox: mailbox === 'all' ? undefined : mailbox, since, account };
-  const counts = { read: 0, labelled: 0, had: 0, declined: 0 };
+  const counts = { labelled: 0, had: 0, declined: 0 };
   const failed = [];
   let [done, failures] = [0, 0];
 
-  async function tag({ id, subject, labels }) {
+  /** More calls are out than Whelk runs at once, so the server is kept busy while mail is judged here. */
+  async function forEach(items, work) {
+    const queue = [...items];
+    async function worker() {
+      try {
+        while (queue.length > 0) await work(queue.shift());
+      } finally {
+        queue.length = 0;
+      }
+    }
+    await Promise.all(Array.from({ length: AT_ONCE }, worker));
+  }
+
+  async function needsLabel({ id, subject, labels }) {
     if (labels.some((one) => one.toLowerCase() === label.toLowerCase())) return void counts.had++;
-    let mail;
     try {
-      mail = await tools.MailRead({ id });
-      counts.read++;
+      const mail = await tools.MailRead({ id });
       failures = 0;
+      return isInvoice(mail);
     } catch (error) {
       // One unreadable mail is passed over. A server that has gone away ends the run.
       if (error.name === 'Declined' || ++failures >= FAILURES_IN_A_ROW) throw error;
-      return void failed.push({ subject, why: error.message });
+      failed.push({ subject, why: error.message });
     }
-    if (!isInvoice(mail)) return;
+  }
+
+  async function addLabel({ id }) {
     try {
       await tools.MailLabel({ id, add: [label] });
       counts.labelled++;
@@ -116,13 +130,16 @@ export default async function () {
   let cursor;
   do {
     const page = await tools.MailSearch({ ...query, cursor });
-    // In fixed groups, so that the calls reach the server together.
-    for (let start = 0; start < page.messages.length; start += AT_ONCE) {
-      const group = page.messages.slice(start, start + AT_ONCE);
-      await Promise.all(group.map(tag));
-      done += group.length;
-      progress(done, Math.max(done, page.total), 'Reading mail');
-    }
+    const invoices = new Set();
+    await forEach(page.messages, async (mail) => {
+      if (await needsLabel(mail)) invoices.add(mail);
+      progress(++done, Math.max(done, page.total), 'Reading mail');
+    });
+    // Labels that are asked for together share their commands to the server.
+    await forEach(
+      page.messages.filter((mail) => invoices.has(mail)),
+      addLabel,
+    );
     cursor = page.cursor;
   } while (cursor);
 

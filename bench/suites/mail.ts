@@ -14,8 +14,8 @@ type Peer = (client: ImapFlow, mailbox: Mailbox) => Promise<void>;
 const plainLoop: Peer = async (client, { isInvoice }) => {
   for (const { uid } of await client.fetchAll('1:*', { envelope: true, flags: true })) {
     const mail = await client.fetchOne(String(uid), { source: true }, { uid: true });
-    if (!mail || !mail.source) throw new Error(`Mail ${uid} is missing.`);
-    await PostalMime.parse(mail.source);
+    if (!mail) throw new Error(`Mail ${uid} is missing.`);
+    await PostalMime.parse(mail.source ?? '');
     if (isInvoice(uid)) await client.messageFlagsAdd(String(uid), [LABEL], { uid: true });
   }
 };

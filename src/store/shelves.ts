@@ -15,22 +15,30 @@ export interface Shelf<Value> {
 export type OpenShelf = <Value>(name: string, chat?: string) => Shelf<Value>;
 
 export function openShelves(database: Database, writer: Writer): OpenShelf {
+  let unwritten = 0;
+  function later(write: () => void): void {
+    unwritten++;
+    writer.later(write, () => unwritten--);
+  }
+  // A read must see earlier writes to a shelf, but forcing a commit for any other would undo their batching.
+  const catchUp = (): void => void (unwritten > 0 && writer.flush());
+
   return <Value>(name: string, chat = ''): Shelf<Value> => ({
     get(key) {
-      writer.flush();
+      catchUp();
       const sql = 'SELECT value FROM shelves WHERE shelf = ? AND chat = ? AND key = ?';
       const row = database.get<{ value: string }>(sql, name, chat, key);
       return row && (JSON.parse(row.value) as Value);
     },
     set(key, value) {
       const json = JSON.stringify(value);
-      writer.later(() => database.run('INSERT OR REPLACE INTO shelves VALUES (?, ?, ?, ?)', name, chat, key, json));
+      later(() => database.run('INSERT OR REPLACE INTO shelves VALUES (?, ?, ?, ?)', name, chat, key, json));
     },
     delete(key) {
-      writer.later(() => database.run('DELETE FROM shelves WHERE shelf = ? AND chat = ? AND key = ?', name, chat, key));
+      later(() => database.run('DELETE FROM shelves WHERE shelf = ? AND chat = ? AND key = ?', name, chat, key));
     },
     entries(prefix = '') {
-      writer.flush();
+      catchUp();
       const sql = 'SELECT key, value FROM shelves WHERE shelf = ? AND chat = ? AND key >= ? AND key < ? ORDER BY key';
       return database
         .all<{ key: string; value: string }>(sql, name, chat, prefix, `${prefix}\u{10ffff}`)

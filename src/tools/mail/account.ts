@@ -6,6 +6,7 @@ import { type Folders, openFolders } from './folders.ts';
 import { accountKey, type Ids, openIds, parseId } from './ids.ts';
 import { connectImap, type Imap } from './imap.ts';
 import { type Connection, type Line, openLine } from './line.ts';
+import { openReadAhead, type ReadAhead } from './read-ahead.ts';
 import { type Endpoint, endpointOf, type Keys, type SignIn, signInFor } from './sign-in.ts';
 import { connectSmtp, type Smtp } from './smtp.ts';
 
@@ -23,6 +24,7 @@ export interface Account extends Lines {
   settings: MailAccount;
   ids: Ids;
   folders: Folders;
+  ahead: ReadAhead;
 }
 
 export interface Accounts {
@@ -86,7 +88,14 @@ export function openAccounts(store: Store): Accounts {
 
   function open(settings: MailAccount): Account {
     const [key, lines] = [accountKey(settings.address), openLines(settings, store)];
-    return { ...lines, key, settings, ids: openIds(key, store.shelf), folders: openFolders(lines.imap) };
+    return {
+      ...lines,
+      key,
+      settings,
+      ids: openIds(key, store.shelf),
+      folders: openFolders(lines.imap),
+      ahead: openReadAhead(),
+    };
   }
 
   /** An account whose settings did not change keeps its connections. */

@@ -18,9 +18,12 @@ export interface Mail extends FetchMessageObject {
 
 export const FACTS: FetchQueryObject = { flags: true, labels: true, envelope: true, internalDate: true, size: true };
 
+const BODY: FetchQueryObject = { flags: true, labels: true, source: { start: 0, maxLength: MAX_MAIL_BYTES + 1 } };
+
 const QUERIES = {
   facts: FACTS,
-  whole: { flags: true, labels: true, envelope: true, source: { start: 0, maxLength: MAX_MAIL_BYTES + 1 } },
+  body: BODY,
+  whole: { ...BODY, envelope: true },
   thread: { flags: true, envelope: true, headers: ['references'] },
 } satisfies Record<string, FetchQueryObject>;
 
@@ -32,12 +35,13 @@ export async function fetchMails(
   query: FetchQueryObject,
 ): Promise<Map<number, Mail>> {
   const mails = new Map<number, Mail>();
+  const wanted = new Set(uids);
   const [mailbox, validity] = [folder.path, String(folder.uidValidity)];
   for (let start = 0; start < uids.length; start += UIDS_PER_COMMAND) {
     const range = uids.slice(start, start + UIDS_PER_COMMAND).sort((a, b) => a - b);
     for (const part of await must(client.fetchAll(range.join(), query, { uid: true }))) {
       // A server may spread one mail over several answers, and slip in news of others.
-      if (!range.includes(part.uid)) continue;
+      if (!wanted.has(part.uid)) continue;
       const spot = { mailbox, validity, uid: part.uid };
       mails.set(part.uid, { ...mails.get(part.uid), ...part, spot, folder, isGmail });
     }
@@ -65,6 +69,7 @@ export async function lookAt(
   detail: Detail,
   signal?: AbortSignal,
 ): Promise<Mail | 'gone' | 'renumbered'> {
+  if (detail === 'facts') account.ahead.forget(spot);
   const key = `fetch ${detail} ${spot.validity} ${spot.mailbox}`;
   const mails = await account.imap.ask({ key, item: spot.uid, signal }, async (imap, uids) => {
     async function fetchNoOlderThan(maxAgeMs: number): Promise<Map<number, Mail> | undefined> {
@@ -82,7 +87,10 @@ export async function lookAt(
 
 export async function fetchMail(account: Account, id: string, detail: Detail, signal?: AbortSignal): Promise<Mail> {
   const spot = account.ids.spotOf(id);
-  const mail = await lookAt(account, spot, detail, signal);
+  const fetchBody = (one: Spot): Promise<Mail | undefined> =>
+    lookAt(account, one, 'body', signal).then((found) => (typeof found === 'object' ? found : undefined));
+  const expected = detail === 'whole' ? account.ahead.take(spot, fetchBody) : undefined;
+  const mail = (expected && (await expected)) ?? (await lookAt(account, spot, detail, signal));
   if (mail === 'renumbered') throw renumbered(spot.mailbox);
   if (mail === 'gone') {
     throw new Problem(`This mail is no longer in "${spot.mailbox}": it was moved or deleted. Search again.`);

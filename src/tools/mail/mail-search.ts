@@ -97,13 +97,15 @@ export const mailSearch = (desk: Desk, addresses: string[]): Tool =>
       const found = await findHits(account, input, foreseen, context.signal);
       const limit = Math.min(input.limit ?? PAGE_MAILS, MAX_PAGE_MAILS);
       const page = await takePage(account, input.cursor ? after(input.cursor, found) : found, limit, context.signal);
-      const messages = page.mails.map((mail) => {
+      const rows = page.mails.map((mail) => {
         const id = account.ids.idAt(mail.spot);
-        return summaryOf(id, mail, foreseen.get(id));
+        return { mail, summary: summaryOf(id, mail, foreseen.get(id)) };
       });
-      for (const summary of messages) desk.saw(context.chat, summary);
+      rows.sort(({ summary: a }, { summary: b }) => Number(a.date < b.date) - Number(a.date > b.date));
+      for (const { summary } of rows) desk.saw(context.chat, summary);
+      account.ahead.expect(rows.map(({ mail }) => mail));
       return {
-        messages: messages.sort((a, b) => Number(a.date < b.date) - Number(a.date > b.date)),
+        messages: rows.map(({ summary }) => summary),
         total: found.reduce((sum, { uids }) => sum + uids.length, 0),
         cursor: page.cursor,
       };

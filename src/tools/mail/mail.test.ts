@@ -178,6 +178,30 @@ describe(...needsDovecot('mail tools'), () => {
     expect(steps).toHaveLength(8);
   });
 
+  test('mail that is read in turn is fetched ahead, and still shows what was done to it', async () => {
+    const messages = makeMailbox(100);
+    const { call, ids, relay } = await setUp({ server: { messages } });
+    const inTurn = (await ids()).reverse();
+    const read = [];
+    for (const [index, id] of inTurn.entries()) {
+      read.push(await call('MailRead', { id }));
+      if (index !== 40) continue;
+      await call('MailLabel', { id: inTurn[41], add: ['late'] });
+      await call('MailMove', { id: inTurn[42], to: 'Archive' });
+    }
+    expect(read.map(({ subject, unread }) => [subject, unread])).toEqual(
+      messages.map(({ subject, seen }) => [subject, !seen]).reverse(),
+    );
+    expect([read[41].labels, read[42].mailbox]).toEqual([['late'], 'Archive']);
+    expect(read.at(-1).text).toContain('Amount due');
+    expect(relay.count(/BODY/)).toBeLessThan(30);
+
+    await ids();
+    relay.commands.length = 0;
+    for (const index of [5, 60, 20]) await call('MailRead', { id: inTurn[index] });
+    expect([relay.count(/FETCH \d+ /), relay.count(/FETCH/)]).toEqual([3, 3]);
+  });
+
   test('a rehearsal changes nothing, and sees what it would have changed', async () => {
     const { call, ids, everything, smtp } = await setUp();
     const [start, [id], within] = [await everything(), await ids(), { rehearsal: {} }];
