@@ -22,7 +22,10 @@ export interface Ground extends AsyncDisposable {
   /** A running Whelk, in this process, as the app would hold it. */
   whelk(): Promise<Whelk>;
   /** A script in a new chat of the running Whelk, or in `chat`. Throws unless it finishes. */
-  run(request: Omit<ScriptRequest, 'title'>, options?: { mode?: Mode; chat?: string }): Promise<RunEnd>;
+  run(
+    request: Omit<ScriptRequest, 'title'>,
+    options?: { mode?: Mode; chat?: string; words?: string[] },
+  ): Promise<RunEnd>;
 }
 
 export interface GroundOptions {
@@ -55,9 +58,9 @@ export function makeGround({ settings, env: extra, parts }: GroundOptions = {}):
       started.child.stdin?.end();
       return (await started).stdout;
     },
-    async run(request, { mode = 'auto', chat } = {}) {
+    async run(request, { mode = 'auto', chat, words = [] } = {}) {
       const opened = await whelk();
-      const turn = (chat ? opened.chat(chat) : opened.newChat({ folders: [work], mode })).beginTurn({ words: [] });
+      const turn = (chat ? opened.chat(chat) : opened.newChat({ folders: [work], mode })).beginTurn({ words });
       const unsubscribe = opened.store.events.subscribe((event) => event.type === 'question.asked' && turn.stop());
       const end = await turn.runScript({ title: 'Benchmark', ...request }).finally(unsubscribe);
       await turn.end();

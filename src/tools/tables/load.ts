@@ -1,8 +1,9 @@
 import { Problem } from '../../protocol/problem.ts';
-import { figure } from '../../protocol/text.ts';
+import { counted, figure } from '../../protocol/text.ts';
 import { type Layout, layoutOf } from './header.ts';
-import { type Decimal, numberColumns, numberIn } from './numbers.ts';
-import { type Cell, isEmpty, MAX_CELLS, tooManyCells } from './table.ts';
+import { type Decimal, type NumberColumn, numberColumns, numberIn, spelledColumns } from './numbers.ts';
+import { type Cell, isEmpty, MAX_CELLS, type Row, tooManyCells } from './table.ts';
+import { endsInTotals } from './totals.ts';
 
 const MAX_ANSWER_CHARS = 50_000_000;
 const ZIP = '504b0304';
@@ -20,9 +21,23 @@ export interface Reading {
 export interface Loaded {
   columns: string[];
   rows: Record<string, Cell>[];
+  /** A last row that adds up the others. Among them, it would be counted twice. */
+  totals?: Record<string, Cell>;
+  /** Of a workbook that has several. */
+  sheets?: string[];
+  /** What a script would otherwise get wrong without noticing. */
+  note?: string;
 }
 
 type Convert = (cell: Cell | undefined) => Cell;
+
+interface Source {
+  layout: Layout;
+  /** The columns whose text is to be read as numbers. */
+  numeric: Map<string, NumberColumn> | undefined;
+  notes: string[];
+  sheets?: string[];
+}
 
 const asText: Convert = (cell) => cell ?? '';
 const asValue: Convert = (cell) => (isEmpty(cell) ? null : cell);
@@ -34,50 +49,81 @@ export function isWorkbook(name: string, bytes: Buffer): boolean {
   throw new Problem(`${name} is an old .xls workbook, or has a password. Save it as .xlsx without one, or as CSV.`);
 }
 
-async function fromWorkbook(name: string, bytes: Buffer, reading: Reading): Promise<[Layout, Convert[]]> {
-  const { readRows } = await import('./xlsx/read.ts');
-  const layout = layoutOf(name, await readRows(name, bytes, reading.sheet), reading.header);
+function laidOut(name: string, rows: Row[], { header }: Reading): Layout {
+  const layout = layoutOf(name, rows, header);
   if (layout.places.size * layout.body.length > MAX_CELLS) throw tooManyCells(name);
-  const holdsNumbers = (position: number): boolean =>
-    layout.body.some(({ cells }) => typeof cells[position] === 'number');
-  return [layout, [...layout.places.values()].map((position) => (holdsNumbers(position) ? asValue : asText))];
+  return layout;
 }
 
-async function fromText(name: string, bytes: Buffer, reading: Reading): Promise<[Layout, Convert[]]> {
+/** A workbook says which cells are text, so they become numbers only on request. */
+async function fromWorkbook(name: string, bytes: Buffer, reading: Reading): Promise<Source> {
+  const { rows, uncalculated, sheet, sheets } = await (await import('./xlsx/read.ts')).readRows(
+    name,
+    bytes,
+    reading.sheet,
+  );
+  const layout = laidOut(name, rows, reading);
+  const spelled = reading.decimal || reading.raw ? [] : spelledColumns(layout);
+  const notes = spelled.map((column) => `${JSON.stringify(column)} has numbers saved as text; decimal converts them.`);
+  if (sheets.length > 1 && reading.sheet === undefined) notes.unshift(`This is the sheet ${JSON.stringify(sheet)}.`);
+  if (uncalculated > 0)
+    notes.push(`No value is saved for ${counted(uncalculated, 'formula')}. Open the workbook and save it again.`);
+  const numeric = reading.decimal && numberColumns(name, layout, '', reading.decimal);
+  return { layout, numeric, notes, sheets };
+}
+
+async function fromText(name: string, bytes: Buffer, reading: Reading): Promise<Source> {
   const { rows, delimiter } = (await import('./csv-read.ts')).readCsv(name, bytes);
-  const layout = layoutOf(name, rows, reading.header);
-  if (layout.places.size * layout.body.length > MAX_CELLS) throw tooManyCells(name);
+  const layout = laidOut(name, rows, reading);
   const numeric = reading.raw ? undefined : numberColumns(name, layout, delimiter, reading.decimal);
-  const converter = (column: string): Convert => {
-    const decimal = numeric?.get(column);
-    if (!decimal) return asText;
-    const other = reading.decimal ?? (decimal === '.' ? ',' : '.');
-    return (cell) =>
-      isEmpty(cell) ? null : (numberIn(String(cell), decimal) ?? numberIn(String(cell), other) ?? cell);
-  };
-  return [layout, [...layout.places.keys()].map(converter)];
+  return { layout, numeric, notes: [] };
+}
+
+function converterFor({ layout, numeric }: Source, [column, position]: [string, number], given?: Decimal): Convert {
+  const decimal = numeric?.get(column)?.decimal;
+  if (!decimal) return layout.body.some(({ cells }) => typeof cells[position] === 'number') ? asValue : asText;
+  const other = given ?? (decimal === '.' ? ',' : '.');
+  return (cell) =>
+    typeof cell === 'string' && cell !== ''
+      ? (numberIn(cell, decimal) ?? numberIn(cell, other) ?? cell)
+      : asValue(cell);
+}
+
+function notesOn({ numeric, notes }: Source): string {
+  const signs = [...(numeric ?? [])].flatMap(([column, { sign }]) =>
+    sign ? `${JSON.stringify(column)} is in ${sign}.` : [],
+  );
+  return [...notes, ...signs].join(' ');
+}
+
+function checkSize(name: string, columns: string[], rows: Cell[][]): void {
+  let size = columns.join('').length * rows.length;
+  for (const row of rows) for (const cell of row) size += String(cell).length;
+  if (size <= MAX_ANSWER_CHARS) return;
+  throw new Problem(
+    `The ${figure(rows.length)} rows of ${name} pass the limit of ${figure(MAX_ANSWER_CHARS)} characters for one answer. ` +
+      'Read them in parts, with offset and limit.',
+  );
 }
 
 export async function loadTable(name: string, bytes: Buffer, reading: Reading = {}): Promise<Loaded> {
-  const [{ places, body }, converters] = await (isWorkbook(name, bytes) ? fromWorkbook : fromText)(
-    name,
-    bytes,
-    reading,
-  );
+  const source = await (isWorkbook(name, bytes) ? fromWorkbook : fromText)(name, bytes, reading);
+  const { layout, sheets = [] } = source;
+  const columns = [...layout.places.keys()];
+  const readers = [...layout.places].map((place) => [place[1], converterFor(source, place, reading.decimal)] as const);
+  const all = layout.body.map(({ cells }) => readers.map(([position, convert]) => convert(cells[position])));
+  const totals = !reading.raw && endsInTotals(all) && all.pop();
+
   const { offset = 0, limit = Infinity } = reading;
-  const columns = [...places];
-  let size = 0;
-  const rows = body.slice(offset, offset + limit).map(({ cells }) => {
-    const entries = columns.map(([column, position], at): [string, Cell] => {
-      const value = (converters[at] ?? asText)(cells[position]);
-      size += column.length + String(value).length;
-      return [column, value];
-    });
-    if (size <= MAX_ANSWER_CHARS) return Object.fromEntries(entries);
-    throw new Problem(
-      `The ${figure(body.length)} rows of ${name} pass the limit of ${figure(MAX_ANSWER_CHARS)} characters for one answer. ` +
-        'Read them in parts, with offset and limit.',
-    );
-  });
-  return { columns: [...places.keys()], rows };
+  const rows = all.slice(offset, offset + limit);
+  checkSize(name, columns, rows);
+  const named = (row: Cell[]): Record<string, Cell> =>
+    Object.fromEntries(columns.map((column, at) => [column, row[at] ?? null]));
+  const note = notesOn(source);
+  return {
+    ...{ columns, rows: rows.map(named) },
+    ...(totals && { totals: named(totals) }),
+    ...(sheets.length > 1 && { sheets }),
+    ...(note && { note }),
+  };
 }

@@ -20,9 +20,12 @@ const NEGATIVE = /^[-−](.+)$|^\((.+)\)$|^(.+)-$/;
 /** A code, a postcode or a phone number. One of them in a column keeps the whole column text. */
 const CODE = /^(?:[0+]\d[\d -]*|\d{16,}|(?=\D*\d)(?=[^a-z]*[a-z])[a-z\d-]+)$/i;
 const NO_VALUE = /^(?:[-–—?]|n\/?a|null|none|nan|-?inf(?:inity)?|#\S+)$/i;
+const CURRENCY = /(?<=^[-−(]?)\p{Sc}\s?|\s?\p{Sc}(?=[-)]?$)/u;
+const FULL_WIDTH = /[\uff0b-\uff19]/g;
 
-/** The number that `text` spells with this decimal mark. */
-export function numberIn(text: string, decimal: Decimal): number | undefined {
+/** The number that `written` spells with this decimal mark, with or without a currency sign. */
+export function numberIn(written: string, decimal: Decimal): number | undefined {
+  const text = written.replace(CURRENCY, '').replace(FULL_WIDTH, (wide) => wide.normalize('NFKC'));
   const negative = NEGATIVE.exec(text);
   const size = negative ? (negative[1] ?? negative[2] ?? negative[3] ?? '') : text.replace(/^\+(?=\d+[.,]\d+$)/, '');
   if (!SPELLINGS[decimal].test(size)) return undefined;
@@ -37,19 +40,30 @@ interface Survey {
   proven: Map<Decimal, string>;
   /** A cell such as 1.234, which both marks read, differently. */
   doubtful?: { text: string; row: number };
+  sign?: string | undefined;
 }
 
-/** `undefined` for a column of text. */
+export interface NumberColumn {
+  decimal: Decimal;
+  /** The one currency sign that its amounts carry. */
+  sign: string | undefined;
+}
+
+/** `undefined` for a column of text, or of amounts in several currencies. */
 function survey(body: Row[], position: number): Survey | undefined {
   const found: Survey = { proven: new Map() };
   let lead = 0;
   for (const { cells, number } of body) {
-    const text = String(cells[position] ?? '');
-    if (text === '' || NO_VALUE.test(text)) continue;
+    const text = cells[position];
+    if (typeof text === 'number') lead++;
+    if (typeof text !== 'string' || text === '' || NO_VALUE.test(text)) continue;
     const [point, comma] = [numberIn(text, '.'), numberIn(text, ',')];
     const isNumber = point !== undefined || comma !== undefined;
     if (!isNumber && CODE.test(text)) return undefined;
     lead += isNumber ? 1 : -1;
+    const sign = isNumber ? CURRENCY.exec(text)?.[0].trim() : undefined;
+    found.sign ??= sign;
+    if (sign && sign !== found.sign) return undefined;
     if (point === comma) continue;
     if (point !== undefined && comma !== undefined) found.doubtful ??= { text, row: number };
     else found.proven.getOrInsert(point === undefined ? ',' : '.', text);
@@ -59,8 +73,10 @@ function survey(body: Row[], position: number): Survey | undefined {
 
 /** With nothing else to go by: commas part the fields where the point is decimal, and semicolons where the comma is. */
 function byCustom(text: string, delimiter: string): Decimal | undefined {
-  if (delimiter === ';') return text.includes(',') ? ',' : undefined;
-  return delimiter === ',' || text.includes('.') ? '.' : undefined;
+  const usual = delimiter === ';' ? ',' : '.';
+  // Money seldom has three decimals, so there the custom is trusted only to say that a mark groups thousands.
+  if (CURRENCY.test(text)) return text.includes(usual) ? undefined : usual;
+  return delimiter === ',' || text.includes(usual) ? usual : undefined;
 }
 
 function surveyAll({ places, body }: Layout): { surveys: Map<string, Survey>; ofFile: Decimal | undefined } {
@@ -78,8 +94,20 @@ export function decimalOf(layout: Layout, delimiter: string): Decimal {
   return surveyAll(layout).ofFile ?? (delimiter === ';' ? ',' : '.');
 }
 
-/** The columns of a text file that hold numbers, each with its decimal mark. Fails where a number could be read two ways. */
-export function numberColumns(name: string, layout: Layout, delimiter: string, given?: Decimal): Map<string, Decimal> {
+/** The columns whose text spells fractions or thousands, as a workbook's does when it was pasted in. */
+export function spelledColumns(layout: Layout): string[] {
+  return [...surveyAll(layout).surveys].flatMap(([column, { proven, doubtful }]) =>
+    proven.size > 0 || doubtful ? column : [],
+  );
+}
+
+/** The columns that hold numbers. Fails where a number could be read two ways. */
+export function numberColumns(
+  name: string,
+  layout: Layout,
+  delimiter: string,
+  given?: Decimal,
+): Map<string, NumberColumn> {
   const { surveys, ofFile } = surveyAll(layout);
   const decide = (column: string, { proven, doubtful }: Survey): Decimal => {
     const [own, other] = proven.keys();
@@ -92,5 +120,7 @@ export function numberColumns(name: string, layout: Layout, delimiter: string, g
         `${numberIn(text, ',')}. Say which mark is the decimal one with decimal: "." or ",", or take text with raw: true.`,
     );
   };
-  return new Map(surveys.entries().map(([column, found]) => [column, decide(column, found)]));
+  return new Map(
+    surveys.entries().map(([column, found]) => [column, { decimal: decide(column, found), sign: found.sign }]),
+  );
 }

@@ -3,6 +3,7 @@ import { readEffect } from '../files/reading.ts';
 import { defineTool } from '../tool.ts';
 
 const count = z.number().int().nonnegative().optional();
+const Row = z.record(z.string(), z.any());
 
 export const readTable = defineTool({
   name: 'ReadTable',
@@ -17,7 +18,13 @@ export const readTable = defineTool({
     offset: count,
     limit: count,
   }),
-  answer: z.object({ columns: z.array(z.string()), rows: z.array(z.record(z.string(), z.any())) }),
+  answer: z.object({
+    columns: z.array(z.string()),
+    rows: z.array(Row),
+    totals: Row.optional(),
+    sheets: z.array(z.string()).optional(),
+    note: z.string().optional(),
+  }),
   example: { file_path: 'prices.csv' },
   effect: ({ file_path }, { files }) => readEffect(files, file_path, `Read the table ${files.show(file_path)}`),
   async run({ file_path, ...reading }, { files }) {

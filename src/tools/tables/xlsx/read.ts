@@ -1,16 +1,22 @@
 import { Problem } from '../../../protocol/problem.ts';
-import type { Row } from '../table.ts';
 import { damaged } from './archive.ts';
-import { mainSheet, readSheet } from './sheet.ts';
+import { mainSheet, readSheet, type Sheet } from './sheet.ts';
 import { openWorkbook, sheetNamed } from './workbook.ts';
 
-export async function readRows(name: string, bytes: Buffer, sheet: string | undefined): Promise<Row[]> {
+export interface SheetRows extends Pick<Sheet, 'rows' | 'uncalculated'> {
+  sheet: string;
+  /** The names of all the workbook's sheets. */
+  sheets: string[];
+}
+
+export async function readRows(name: string, bytes: Buffer, sheet: string | undefined): Promise<SheetRows> {
   try {
     const workbook = await openWorkbook(name, bytes);
-    if (sheet === undefined) return mainSheet(workbook).rows;
-    const entry = sheetNamed(workbook, sheet);
-    if (entry) return readSheet(workbook, entry).rows;
-    const names = workbook.sheets.map((one) => JSON.stringify(one.name)).join(', ');
+    const sheets = workbook.sheets.map((one) => one.name);
+    const entry = sheet === undefined ? undefined : sheetNamed(workbook, sheet);
+    const read = sheet === undefined ? mainSheet(workbook) : entry && readSheet(workbook, entry);
+    if (read) return { rows: read.rows, uncalculated: read.uncalculated, sheet: read.entry.name, sheets };
+    const names = sheets.map((one) => JSON.stringify(one)).join(', ');
     throw new Problem(`${name} has no sheet ${JSON.stringify(sheet)}. Its sheets are ${names}.`);
   } catch (error) {
     throw damaged(name, error);

@@ -5,6 +5,7 @@ import { type Attributes, fromXml, scan } from './xml.ts';
 
 export const MAX_COLUMNS = 16_384;
 export const MAX_ROWS = 1_048_576;
+const MAX_COVER_ROWS = 3;
 
 /** A `<row>` and where it lies in the sheet's text. */
 export interface RowSpan {
@@ -21,6 +22,8 @@ export interface Sheet {
   last?: RowSpan & { styles: (string | undefined)[] };
   /** The rows below that one, which hold only formatting. */
   blanks: RowSpan[];
+  /** How many formulas were saved without a value. */
+  uncalculated: number;
 }
 
 export function columnName(position: number): string {
@@ -49,13 +52,15 @@ function cellValue(workbook: Workbook, { t: type, s: style = '0' }: Attributes, 
 export function readSheet(workbook: Workbook, entry: SheetEntry): Sheet {
   const xml = workbook.parts.get(entry.path)?.toString();
   if (xml === undefined) throw new RangeError(`its sheet ${entry.name} is missing`);
-  const sheet: Sheet = { entry, xml, rows: [], blanks: [] };
+  const sheet: Sheet = { entry, xml, rows: [], blanks: [], uncalculated: 0 };
   let row = { number: 0, start: 0, used: false, cells: [] as Cell[], styles: [] as (string | undefined)[] };
   let [cell, position, text] = [{} as Attributes, -1, ''];
   let [inValue, inReading, inData, size] = [false, false, false, 0];
+  let awaitsValue = false;
 
   function endCell(): void {
     const value = cellValue(workbook, cell, text);
+    if (awaitsValue && text === '') sheet.uncalculated++;
     if (cell.s) row.styles[position] = cell.s;
     if (!isEmpty(typeof value === 'string' ? value.trim() : value)) row.cells[position] = value;
   }
@@ -72,6 +77,8 @@ export function readSheet(workbook: Workbook, entry: SheetEntry): Sheet {
   scan(xml, {
     open(name, attributes, at) {
       inValue = name === 'v' || (name === 't' && !inReading);
+      // Only a formula that gives text can have an empty value.
+      if (name === 'f' || name === 'c' || (name === 'v' && cell.t === 'str')) awaitsValue = name === 'f';
       if (name === 'c') {
         [cell, position, text] = [attributes, attributes.r ? columnOf(attributes.r) : position + 1, ''];
         if (position < 0 || position >= MAX_COLUMNS) throw new RangeError('it has a cell outside the sheet');
@@ -96,15 +103,19 @@ export function readSheet(workbook: Workbook, entry: SheetEntry): Sheet {
   return sheet;
 }
 
-/** The first sheet that can be seen and holds something, or else the first. */
+/** A few lone lines, such as a title and the date of an export. */
+const isCover = ({ rows }: Sheet): boolean =>
+  rows.length <= MAX_COVER_ROWS && rows.every(({ cells }) => cells.filter((cell) => !isEmpty(cell)).length === 1);
+
+/** Of the sheets that can be seen, the first that is more than a cover; or else the first that holds anything. */
 export function mainSheet(workbook: Workbook): Sheet {
   let first: Sheet | undefined;
   const distinct = new Map(workbook.sheets.map((entry) => [entry.path, entry]));
   for (const entry of [...distinct.values()].sort((a, b) => Number(a.hidden) - Number(b.hidden))) {
     if (first && entry.hidden) break;
     const sheet = readSheet(workbook, entry);
-    if (sheet.rows.length > 0) return sheet;
-    first ??= sheet;
+    if (!isCover(sheet)) return sheet;
+    if (!first || (first.rows.length === 0 && sheet.rows.length > 0)) first = sheet;
   }
   return first as Sheet;
 }

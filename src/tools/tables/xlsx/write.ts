@@ -7,7 +7,16 @@ import { damaged } from './archive.ts';
 import { dateSerial } from './dates.ts';
 import { BOLD, relationTag, rowsXml, sheetTag, sheetXml, typeTag, workbookParts } from './markup.ts';
 import { mainSheet, readSheet, type Sheet } from './sheet.ts';
-import { openWorkbook, relationsOf, relationsPath, sheetNamed, textOf, type Workbook } from './workbook.ts';
+import { dropStaleValues } from './stale.ts';
+import {
+  openWorkbook,
+  relationsOf,
+  relationsPath,
+  type SheetEntry,
+  sheetNamed,
+  textOf,
+  type Workbook,
+} from './workbook.ts';
 import { tagsOf } from './xml.ts';
 
 const CONTENT_TYPES = '[Content_Types].xml';
@@ -52,13 +61,14 @@ function addSheet(workbook: Workbook, name: string, table: Table): void {
   parts.set(pathOf(number), Buffer.from(sheetXml(table)));
 }
 
-function replaceSheet(workbook: Workbook, path: string, table: Table): void {
-  const { parts } = workbook;
+function replaceSheet(workbook: Workbook, entry: SheetEntry, table: Table): void {
+  const [{ parts }, { path }] = [workbook, entry];
   if (relationsOf(parts, path).some(({ type }) => type !== 'hyperlink' && type !== 'printerSettings')) {
     throw refusal(workbook, 'that sheet holds a chart, a picture, comments or an Excel table, which would be lost');
   }
   parts.set(path, Buffer.from(sheetXml(table)));
   parts.delete(relationsPath(path));
+  dropStaleValues(workbook, entry, 1);
   // The order of calculation names cells that are now gone. Excel makes a new one.
   for (const relation of relationsOf(parts, workbook.path))
     if (relation.type === 'calcChain') parts.delete(relation.path);
@@ -76,7 +86,7 @@ function lengthen(xml: string, from: number, to: number): string {
 function appendRows(workbook: Workbook, { entry, xml, rows, last, blanks }: Sheet, table: Table): void {
   if (!last || rows.length === 0) {
     if (last) throw refusal(workbook, 'that sheet has formulas but no header row');
-    replaceSheet(workbook, entry.path, table);
+    replaceSheet(workbook, entry, table);
     return;
   }
   if (!xml.startsWith('<row', last.start)) throw refusal(workbook, 'Whelk cannot add to its form of XLSX');
@@ -100,9 +110,10 @@ function appendRows(workbook: Workbook, { entry, xml, rows, last, blanks }: Shee
   const below = xml.slice(blanks.findLast(({ number }) => number <= end)?.end ?? last.end);
   const whole = above + rowsXml(added, last.number + 1, styles) + lengthen(below, last.number, end);
   workbook.parts.set(entry.path, Buffer.from(whole));
+  dropStaleValues(workbook, entry, last.number + 1);
 }
 
-/** Adds to one sheet, replaces it or makes it. The other sheets keep their bytes. */
+/** Adds to one sheet, replaces it or makes it. The other sheets keep their content. */
 export async function changeWorkbook(
   name: string,
   bytes: Buffer,
@@ -114,7 +125,7 @@ export async function changeWorkbook(
     const workbook = await openWorkbook(name, bytes);
     const entry = sheet === undefined ? undefined : sheetNamed(workbook, sheet);
     if (sheet !== undefined && !entry) addSheet(workbook, sheet, table);
-    else if (entry && !append) replaceSheet(workbook, entry.path, table);
+    else if (entry && !append) replaceSheet(workbook, entry, table);
     else appendRows(workbook, entry ? readSheet(workbook, entry) : mainSheet(workbook), table);
     // Formulas were saved with values that the new rows may have made wrong.
     edit(workbook, workbook.path, (xml) => xml.replace(/<calcPr(?![^<>]*fullCalcOnLoad)/, '$& fullCalcOnLoad="1"'));

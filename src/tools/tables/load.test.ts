@@ -1,0 +1,150 @@
+import { zipSync } from 'fflate';
+import { describe, expect, test } from 'vitest';
+import { loadTable, type Reading } from './load.ts';
+import { workbookParts } from './xlsx/markup.ts';
+
+const load = (text: string | Uint8Array, reading?: Reading, name = 'a.csv') =>
+  loadTable(name, Buffer.from(text), reading);
+const column = async (cells: string[], delimiter = ';', reading?: Reading) =>
+  (
+    await load(
+      ['a', ...cells]
+        .map((cell) => `x${delimiter}"${cell}"`)
+        .join('\n')
+        .replace('x', 'name'),
+      reading,
+    )
+  ).rows.map(({ a }) => a);
+
+const CLEAN = 'id,name,amount\n00123,Café €,1234.5\n00124,"Mug, ""big""",-4.25\n00125,Jug,\n';
+const GERMAN = 'id;name;amount\r\n00123;Café €;1.234,50\r\n00124;"Mug, ""big""";-4,25\r\n00125;Jug;\r\n';
+const TABS = 'id\tname\tamount\n00123\tCafé €\t1234,5\n00124\tMug, "big"\t-4,25\n00125\tJug\t\n';
+const TABLE = {
+  columns: ['id', 'name', 'amount'],
+  rows: [
+    { id: '00123', name: 'Café €', amount: 1234.5 },
+    { id: '00124', name: 'Mug, "big"', amount: -4.25 },
+    { id: '00125', name: 'Jug', amount: null },
+  ],
+};
+
+const FORMS = { commas: CLEAN, 'semicolons and decimal commas': GERMAN, tabs: TABS };
+const DRESSINGS: Record<string, (text: string, delimiter: string) => string> = {
+  plain: (text) => text,
+  'a title': (text) => `Sales, March 2024\n\n${text}`,
+  'a padded title': (text, by) => `Sales${by}${by}\n${by}${by}\n${text}`,
+  "an export's details": (text, by) => `Account:${by}DE89 3704\nFrom:${by}01.03.2024\n\n${text}`,
+  'empty rows': (text, by) => `\n${text.replace('\n00124', `\n\n${by}${by}\n00124`)}\n\n`,
+  'a sep line': (text, by) => `sep=${by}\n${text}`,
+  'a repeated header': (text) => text.replace('00125', `${text.split('\n')[0]}\n00125`),
+  'empty columns': (text, by) => text.replace(/^.+/gm, `${by}$&${by}`),
+  'old Mac line ends': (text) => text.replace(/\r?\n/g, '\r').trimEnd(),
+};
+const ENCODINGS: Record<string, (text: string) => Buffer> = {
+  'UTF-8': (text) => Buffer.from(text),
+  'UTF-8 with a mark': (text) => Buffer.from(`\ufeff${text}`),
+  'Windows-1252': (text) => Buffer.from(text.replace('€', '\x80'), 'latin1'),
+  'UTF-16': (text) => Buffer.from(`\ufeff${text}`, 'utf16le'),
+  'UTF-16 without a mark': (text) => Buffer.from(text, 'utf16le').swap16(),
+};
+
+describe.each(Object.entries(FORMS))('a table with %s', (_, text) => {
+  test.each(Object.entries(DRESSINGS))('and %s reads as the clean one, in every encoding', async (_, dress) => {
+    for (const [encoding, encode] of Object.entries(ENCODINGS)) {
+      expect(await load(encode(dress(text, text[2]!))), encoding).toEqual(TABLE);
+    }
+  });
+});
+
+describe('numbers', () => {
+  test.each([
+    [
+      ['1,234.5', '(2)', '3-', '−4', '１２．５', '1.5E+3'],
+      [1234.5, -2, -3, -4, 12.5, 1500],
+    ],
+    [
+      ["1'234.50", '1,23,456.5'],
+      [1234.5, 123456.5],
+    ],
+    [
+      ['1.234', '1\u00a0000,5'],
+      [1234, 1000.5],
+    ],
+    [
+      ['1', 'n/a', '2', ''],
+      [1, 'n/a', 2, null],
+    ],
+    [
+      ['$1,234.50', '-$4', '($2.50)'],
+      [1234.5, -4, -2.5],
+    ],
+    [
+      ['1.234,50 €', '0'],
+      [1234.5, 0],
+    ],
+  ])('%j', async (cells, values) => {
+    expect(await column(cells)).toEqual(values);
+  });
+
+  test.each([
+    [['10115', '01067']],
+    [['+4930123', '5']],
+    [['9007199254740993', '1']],
+    [['12E5', '7', '8']],
+    [['01.02.2024', '03.04.2024']],
+    [['$5', '€5']],
+  ])('%j stays text', async (cells) => {
+    expect(await column(cells)).toEqual(cells);
+  });
+
+  test('the currency sign that was dropped is named', async () => {
+    expect((await load('a,b\nMug,$4\n')).note).toBe('"b" is in $.');
+  });
+
+  test('a number that could be read two ways fails with the cause, and either way out works', async () => {
+    await expect(column(['1.234'])).rejects.toThrow('1.234 in row 2, column "a", could be 1.234 or 1234');
+    await expect(column(['€1.234'], ',')).rejects.toThrow('is ambiguous');
+    expect(await column(['1.234'], ';', { decimal: ',' })).toEqual([1234]);
+    expect(await column(['1.234'], ';', { raw: true })).toEqual(['1.234']);
+    expect(await column(['1.234'], ',')).toEqual([1.234]);
+    expect((await load('a;b\n1.234;0,5')).rows).toEqual([{ a: 1234, b: 0.5 }]);
+  });
+});
+
+test('a row of totals is set apart only if it adds up', async () => {
+  expect(await load(`${CLEAN}Total,,1230.25`)).toEqual({
+    ...TABLE,
+    totals: { id: 'Total', name: '', amount: 1230.25 },
+  });
+  expect((await load(`${CLEAN}00126,Total,60`)).rows).toHaveLength(4);
+  expect((await load(`${CLEAN}Total,,1230.25`, { raw: true })).rows).toHaveLength(4);
+});
+
+test('every column gets a name of its own', async () => {
+  const { columns, rows } = await load('a,a,,__proto__\n1,2,3,4,5', { header: 1 });
+  expect(columns).toEqual(['a', 'a 2', 'column 3', '__proto__', 'column 5']);
+  expect(Object.values(rows[0]!)).toEqual([1, 2, 3, 4, 5]);
+});
+
+test('header, offset and limit', async () => {
+  expect((await load('1,2\n3,4', { header: 0 })).rows).toHaveLength(2);
+  expect((await load(CLEAN, { offset: 1, limit: 1 })).rows).toEqual([TABLE.rows[1]]);
+  await expect(load(CLEAN, { header: 9 })).rejects.toThrow('Row 9 of a.csv is empty');
+});
+
+const zip = (parts: Record<string, string>) =>
+  zipSync(Object.fromEntries(Object.entries(parts).map(([path, xml]) => [path, Buffer.from(xml)])));
+const sheet = (rows: string) => zip(workbookParts('Sheet1', `<worksheet><sheetData>${rows}</sheetData></worksheet>`));
+
+test.each([
+  ['a,b\n1,"2\n3,4', 'opens a quotation mark in row 2'],
+  ['<!doctype html><p>Please sign in', 'is not a CSV, TSV or XLSX table'],
+  [Buffer.from('d0cf11e0a1b11ae1', 'hex'), 'is an old .xls workbook'],
+  [zip({ 'notes.txt': 'a' }), 'is not an XLSX workbook'],
+  [sheet('').subarray(0, 500), 'is a damaged workbook'],
+  [sheet('<row><c r="ZZZZ1"><v>1</v></c></row>'), 'a cell outside the sheet'],
+  [sheet('<row><c r="XFD1"><v>1</v></c></row>'.repeat(400)), 'limit of 5,000,000 cells'],
+  [','.repeat(5_000_001), 'limit of 5,000,000 cells'],
+])('a file that is no table, or too large a one, fails with the cause (%#)', async (bytes, cause) => {
+  await expect(load(bytes)).rejects.toThrow(cause);
+});

@@ -1,0 +1,42 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { makePdf } from '../../../test/support/pdf.ts';
+import { openPdfReader } from './pdf-reader.ts';
+
+const INVOICE = makePdf([['Invoice (March)', 'Café 12.50'], [], ['Thanks']]);
+const PAGES = ['Invoice (March)\nCafé 12.50', '', 'Thanks'];
+
+function open(limits?: { seconds: number; memoryMb: number }) {
+  const reader = openPdfReader(limits);
+  onTestFinished(reader.close);
+  return (bytes: Uint8Array, signal = new AbortController().signal) => reader.read('a.pdf', bytes, signal);
+}
+
+test('each of several files at once gets its own pages, or its own error', async () => {
+  const key = `<${'ab'.repeat(32)}>`;
+  const locked = makePdf(
+    [['Secret']],
+    `/ID [${key} ${key}] /Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O ${key} /U ${key} >>`,
+  );
+  const files = [INVOICE, Buffer.from('a,b'), Buffer.of(), INVOICE.subarray(0, 100), locked, makePdf([['Other']])];
+  const read = open();
+  expect(await Promise.all(files.map((bytes) => read(bytes).catch((error) => error.message)))).toEqual([
+    PAGES,
+    ...Array(3).fill(expect.stringContaining('a.pdf is not a PDF, or is damaged')),
+    'a.pdf needs a password. Save a copy without one.',
+    ['Other'],
+  ]);
+});
+
+test('Stop ends a read, and the next one works', async () => {
+  const [read, stop] = [open(), new AbortController()];
+  const stopped = read(INVOICE, stop.signal);
+  setImmediate(() => stop.abort(new Error('Stopped')));
+  await expect(stopped).rejects.toThrow('Stopped');
+  expect(await read(INVOICE)).toEqual(PAGES);
+});
+
+test('the bounds on time and memory are named', async () => {
+  const long = makePdf(Array(3000).fill(['A page']));
+  await expect(open({ seconds: 0.01, memoryMb: 1000 })(long)).rejects.toThrow('passed the limit of 0.01 s');
+  await expect(open({ seconds: 60, memoryMb: 8 })(long)).rejects.toThrow('passed the limit of 8 MB of memory');
+});

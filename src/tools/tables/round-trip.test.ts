@@ -1,0 +1,35 @@
+import * as fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { moreCsv, newCsv } from './csv-write.ts';
+import { loadTable } from './load.ts';
+import type { Cell } from './table.ts';
+import { changeWorkbook, newWorkbook } from './xlsx/write.ts';
+
+const SEEDED = { seed: 7, numRuns: 50 };
+const columns = ['text', 'number'];
+const awkward = fc.constantFrom(...'=+-@\'",;|\t\r\n <&_é😀\x1b1a', '_x0041_', '```', 'sep=');
+const text = fc.string({ unit: awkward, maxLength: 6 }).filter((one) => one.trim() === one);
+const number = fc.double({ noNaN: true, min: -1e14, max: 1e14 }).map((one) => one + 0);
+const rows = fc.array(fc.tuple(text, number), { minLength: 1, maxLength: 5 });
+const cellsOf = async (bytes: Uint8Array, raw = false) =>
+  (await loadTable('a', Buffer.from(bytes), { raw })).rows.map(Object.values);
+
+test('what is written to a workbook, in two parts, is what is read', () =>
+  fc.assert(
+    fc.asyncProperty(rows, rows, async (first: Cell[][], second: Cell[][]) => {
+      const old = Buffer.from(newWorkbook({ columns, rows: first }));
+      const both = await changeWorkbook('a', old, { columns, rows: second }, undefined, true);
+      expect(await cellsOf(both)).toEqual([...first, ...second]);
+    }),
+    SEEDED,
+  ));
+
+test('what is written to a text file, in two parts, is what is read', () =>
+  fc.assert(
+    fc.asyncProperty(rows, rows, fc.constantFrom(',', '\t'), async (first: Cell[][], second: Cell[][], delimiter) => {
+      const old = newCsv({ columns, rows: first }, delimiter);
+      const both = Buffer.concat([old, await moreCsv('a', old, { columns, rows: second }, delimiter)]);
+      expect(await cellsOf(both, true)).toEqual([...first, ...second].map((row) => row.map(String)));
+    }),
+    SEEDED,
+  ));
