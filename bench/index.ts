@@ -6,23 +6,23 @@ import { type Figure, Skipped, type Suite } from './measure.ts';
 
 const SUITES = join(import.meta.dirname, 'suites');
 const rounded = new Intl.NumberFormat('en', { maximumSignificantDigits: 3 }).format;
+const say = (line: string): boolean => process.stdout.write(`${line}\n`);
 
 function print({ name, unit, values, targets = [] }: Figure): void {
-  console.log(`  ${name}`);
-  for (const [who, value] of Object.entries(values))
-    console.log(`    ${who.padEnd(36)}${rounded(value).padStart(10)} ${unit}`);
+  say(`  ${name}`);
+  for (const [who, value] of Object.entries(values)) say(`    ${who.padEnd(36)}${rounded(value).padStart(10)} ${unit}`);
   for (const { name, value, most } of targets)
-    console.log(`    ${value <= most ? 'met   ' : 'MISSED'} ${name}: ${rounded(value)}, at most ${rounded(most)}`);
+    say(`    ${value <= most ? 'met   ' : 'MISSED'} ${name}: ${rounded(value)}, at most ${rounded(most)}`);
 }
 
 async function runSuite(name: string): Promise<void> {
-  console.log(`\n${name}`);
+  say(`\n${name}`);
   const { suite } = (await import(join(SUITES, `${name}.ts`))) as { suite: Suite };
   try {
     for await (const figure of suite()) print(figure);
   } catch (error) {
     if (!(error instanceof Skipped)) throw error;
-    console.log(`  Skipped: ${error.message}`);
+    say(`  Skipped: ${error.message}`);
   }
 }
 
@@ -35,7 +35,7 @@ if (unknown !== undefined) {
 } else if (asked.length === 1) {
   await runSuite(asked[0] as string);
 } else {
-  console.log(`Node ${process.versions.node} on ${availableParallelism()} × ${cpus()[0]?.model}`);
+  say(`Node ${process.versions.node} on ${availableParallelism()} × ${cpus()[0]?.model}`);
   // Each suite gets a process of its own, so that none pays for another's garbage.
   for (const name of asked.length > 0 ? asked : known) {
     if (spawnSync(process.execPath, [import.meta.filename, name], { stdio: 'inherit' }).status !== 0)
