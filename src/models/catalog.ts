@@ -88,8 +88,9 @@ export async function fetchCatalog(
 
 /** Ollama and LM Studio say what a model can do only in their own APIs, beside the compatible one. */
 export async function fetchDetails(connection: Connection, name: string, signal: AbortSignal): Promise<ModelFacts> {
+  if (connection.provider.kind !== 'openai-compatible') return {};
   const root = /^(http:\/\/[^/]+)\/v1$/.exec(apiOf(connection).baseUrl)?.[1];
-  if (connection.provider.kind !== 'openai-compatible' || !root) return {};
+  if (!root) return {};
   const bounded = AbortSignal.any([signal, AbortSignal.timeout(DETAIL_TIMEOUT_MS)]);
   const get = (path: string, body?: object): Promise<unknown> =>
     getJson(connection, root + path, bounded, body).catch(() => undefined);

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { onTestFinished } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { converse } from '../../src/chat/converse/index.ts';
 import { openWhelk } from '../../src/chat/open.ts';
 import type { Mode } from '../../src/protocol/effect.ts';
@@ -98,4 +98,9 @@ export function filesHolding(folder: string, text: string) {
     if (error.status === 1) return [];
     throw error;
   }
+}
+
+/** Waits for processes that are not ours to wait on. */
+export async function untilGone(pids: number[]) {
+  await expect.poll(() => stillAlive(pids), { timeout: 30_000, interval: 100 }).toEqual([]);
 }

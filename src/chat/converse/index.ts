@@ -59,7 +59,7 @@ async function answer(
   }
   const history = openHistory(store, chat.id);
   history.add({ role: 'user', text: withNews(store, chat, text, hasTools) });
-  const [system, tools] = [systemPrompt(store, hasTools), hasTools ? await turn.tools() : []];
+  const [system, tools] = [systemPrompt(hasTools), hasTools ? await turn.tools() : []];
   // The notice and the person's message are on record before anything is sent.
   store.writer.flush();
   await withFallbacks({ store, signal, notice: report.notice }, chosen, async (model) => {

@@ -13,9 +13,7 @@ const CHAT_ONLY = `You are Whelk, an assistant on the person's own computer. In 
 read or change files, mail or pages. Say so if asked to, and never claim to have done it.`;
 
 /** The same for every chat and every day, so that a provider can cache it. */
-export function systemPrompt(_store: Store, hasTools: boolean): string {
-  return hasTools ? WITH_TOOLS : CHAT_ONLY;
-}
+export const systemPrompt = (hasTools: boolean): string => (hasTools ? WITH_TOOLS : CHAT_ONLY);
 
 interface Told {
   /** The last `changes.reverted` event that a model has heard of. */

@@ -7,6 +7,9 @@ import { SERVER } from './tools.ts';
 /** A call may wait for the person, so Claude Code's own timers are set as far off as they go. */
 const NEVER_MS = String(2 ** 31 - 1);
 
+/** Claude Code tells the model of its own folder, which is in Whelk's home, where every call is refused. */
+const OWN_FOLDER = 'Ignore the "primary working directory". A relative path starts in the first work folder.';
+
 const VARIABLES = {
   CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
   CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
@@ -49,7 +52,7 @@ export function closedOptions(store: Store, turn: EngineTurn, scratch: string): 
     return { hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision } };
   }
   return {
-    ...{ model: turn.model.name, systemPrompt: turn.system, cwd: scratch, allowedTools },
+    ...{ model: turn.model.name, systemPrompt: `${turn.system}\n${OWN_FOLDER}`, cwd: scratch, allowedTools },
     env: variablesOf(store, turn.model.connection, scratch),
     tools: [],
     skills: [],

@@ -12,6 +12,8 @@ import type { Codex } from './server.ts';
 import { Refused } from './transport.ts';
 
 const MAX_KEPT_BYTES = 16 * 1024 * 1024;
+/** No setting hides these two from the model, which would waste steps on them. */
+const OWN_TOOLS = `Never use exec or apply_patch: they reach no file and none of the tools in the ${NAMESPACE} namespace.`;
 
 const Opened = z.object({ thread: z.object({ id: z.string(), path: z.string().nullish() }) });
 
@@ -43,7 +45,7 @@ function digestOf({ tools, system, model }: EngineTurn): string {
 
 const settingsOf = ({ model, system }: EngineTurn) => ({
   model: model.name,
-  baseInstructions: system,
+  baseInstructions: `${system}\n${OWN_TOOLS}`,
   sandbox: 'read-only',
   approvalPolicy: 'never',
 });
