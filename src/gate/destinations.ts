@@ -9,7 +9,8 @@ export interface Destination extends Permit {
   name: string;
 }
 
-const WEB_ADDRESS = /\b(?:https?|ftps?|wss?):\S|\bwww\.\w|^\s*\/\/\w|^[\w-]{1,63}(?:\.[\w-]{1,63}){1,9}(?::\d+)?[/?]/i;
+const WEB_ADDRESS =
+  /\b(?:https?|ftps?|wss?):\S|\bwww\.\w|^\s*\/\/\w|^(?:(?:[\w-]{1,63}\.){1,9}[a-z][\w-]{1,62}|\d+(?:\.\d+){3})\.?(?::\d+)?[/?]/i;
 const ADDRESS_FIELD = /(?:url|uri|href|link|host|hostname|domain|endpoint)s?$/i;
 
 const destination = (key: string, name: string, label = `Send data to ${name}`): Destination => ({

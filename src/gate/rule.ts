@@ -35,6 +35,8 @@ export interface Known {
   isGiven(url: URL): boolean;
   /** Whether it is a link on a page that was read, or differs from a fetched address only in a short number. */
   isLinked(url: URL): boolean;
+  /** Whether the mail address stands whole in the person's words. */
+  isNamed(address: string): boolean;
   isInWords(text: string): boolean;
   /** The name of the first thing read that holds the text. */
   sourceOf(text: string): string | undefined;

@@ -1,17 +1,30 @@
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import type { Match, YourRule } from '../protocol/settings/guard.ts';
 import { showPath } from './paths.ts';
 import type { Call, Facts } from './rule.ts';
 import { fits } from './wildcard.ts';
 
-const PATH_FIELDS = new Set(['file_path', 'path', 'from', 'to', 'attachments']);
+const PATH_FIELDS = new Set(['file_path', 'from', 'to', 'attachments']);
 
 /** `to` stands for every recipient, or a rule about it could be got round with `cc`. */
 const isDestination = (field: string, { effect }: Call): boolean =>
   field === 'destination' || (field === 'to' && effect.recipients !== undefined);
 
+function spellingsOf(path: string, { folders, userHome }: Facts): string[] {
+  const spellings = [path, showPath(path, folders), `~/${showPath(path, [userHome])}`];
+  // With a slash too, so that "archive/*" holds for the folder itself.
+  return spellings.flatMap((one) => [one, `${one}/`]).map((one) => one.replaceAll('\\', '/'));
+}
+
+/** Every path that the call is known to touch, with all that is below a folder that it moves, copies or deletes. */
+function pathsOf({ effect: { reads = [], changes = [] } }: Call, { command }: Facts): string[] {
+  if (command) return [...command.named, ...command.changed].map(({ path }) => path);
+  return [...reads, ...changes].flatMap(({ path, under = [] }) => [path, ...under.map((one) => join(path, one))]);
+}
+
 /** The values that a field stands for, each in all the ways that a pattern may spell it. */
-function valuesOf(field: string, call: Call, { command, folders, userHome }: Facts): string[][] {
+function valuesOf(field: string, call: Call, facts: Facts): string[][] {
+  const { command, folders, userHome } = facts;
   const { recipients, url, service, reads, changes } = call.effect;
   const address = URL.parse(url ?? '');
   if (isDestination(field, call)) {
@@ -19,6 +32,7 @@ function valuesOf(field: string, call: Call, { command, folders, userHome }: Fac
   }
   if (field === 'url' && address) return [[address.href]];
   if (field === 'command' && command) return command.lines.map((line) => [line]);
+  if (field === 'path' && !service) return pathsOf(call, facts).map((path) => spellingsOf(path, facts));
   const given = [(call.input as Record<string, unknown> | null)?.[field] ?? []].flat();
   const texts = given.map((one) => (typeof one === 'string' ? one : JSON.stringify(one)));
   if (service || !PATH_FIELDS.has(field) || !(reads ?? changes)) return texts.map((text) => [text]);
@@ -27,14 +41,17 @@ function valuesOf(field: string, call: Call, { command, folders, userHome }: Fac
       folders[0] ?? '',
       text.replace(/^~(?=\/|$)/, () => userHome),
     );
-    const relative = showPath(path, folders);
-    const spellings = [path, relative, `~/${showPath(path, [userHome])}`];
-    // With a slash too, so that "archive/*" holds for the folder itself.
-    return spellings.flatMap((one) => [one, `${one}/`]).map((one) => one.replaceAll('\\', '/'));
+    return spellingsOf(path, facts);
   });
 }
 
 const fold = (text: string): string => text.normalize('NFC').toLowerCase();
+
+/** Whether a command may do more than the field's values show. */
+function hidesMore(field: string, { command }: Facts): boolean {
+  if (!command) return false;
+  return field === 'command' ? !command.parsed || command.redirectsOutput : field === 'path' && !command.namesAll;
+}
 
 /** Where a match lets a call through, every value of a list must fit. Where it holds one back, one is enough. */
 function matches(match: Match, call: Call, facts: Facts, lets: boolean): boolean {
@@ -43,8 +60,7 @@ function matches(match: Match, call: Call, facts: Facts, lets: boolean): boolean
       [patterns].flat().some((pattern) => spellings.some((text) => fits(fold(text), fold(pattern))));
     const values = valuesOf(field, call, facts);
     if (!lets) return values.some(fit);
-    const hidesMore = field === 'command' && facts.command && (!facts.command.parsed || facts.command.redirectsOutput);
-    return values.length > 0 && values.every(fit) && !hidesMore;
+    return values.length > 0 && values.every(fit) && !hidesMore(field, facts);
   });
 }
 

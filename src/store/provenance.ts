@@ -54,6 +54,12 @@ export function statOf(path: string): Stats | undefined {
   }
 }
 
+/** Differs once the path holds another file, or the same one with other content. */
+export function stampOf(path: string): string {
+  const stat = statOf(path);
+  return `${stat?.ino}:${stat?.ctimeMs}`;
+}
+
 /** The path's own key, and those of the folders above it. */
 function keysOf(path: string): string[] {
   const key = keyOf(path);

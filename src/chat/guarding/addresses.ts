@@ -36,6 +36,12 @@ export function addressesInWords(text: string): string[] {
   return [...addressesIn(text), ...text.matchAll(WITHOUT_SCHEME).flatMap(([found]) => readings(found))];
 }
 
+/** The mail addresses in a text, in lower case. */
+export function mailAddressesIn(text: string): string[] {
+  const words = text.toLowerCase().split(/[\s<>()[\],;:"“”]+/);
+  return words.filter((word) => word.includes('@')).map((word) => word.replace(/^['‘]|[.!?'’]{1,3}$/g, ''));
+}
+
 /** The address with each short number after its host left out in turn. Two that differ in one such number share a form. */
 export function numberedForms(url: URL): string[] {
   const start = `${url.protocol}//${url.username}:${url.password}@${url.host}`;

@@ -4,8 +4,8 @@ import { isInWork } from '../../gate/paths.ts';
 import type { Known } from '../../gate/rule.ts';
 import { stringsIn } from '../../gate/values.ts';
 import type { Journal } from '../../store/journal.ts';
-import { type Provenance, statOf } from '../../store/provenance.ts';
-import { addressesIn, addressesInWords, numberedForms, sentPart } from './addresses.ts';
+import { type Provenance, stampOf, statOf } from '../../store/provenance.ts';
+import { addressesIn, addressesInWords, mailAddressesIn, numberedForms, sentPart } from './addresses.ts';
 import type { Read, Reads } from './reads.ts';
 
 /** Past this many, the oldest half is forgotten, and fetching one of those asks. */
@@ -14,7 +14,7 @@ const MAX_GLIMPSED_BYTES = 2_000_000;
 /** A longer address is kept as its digest. */
 const MAX_KEPT_CHARS = 100;
 
-export interface Exemptions extends Pick<Known, 'isGiven' | 'isLinked'> {
+export interface Exemptions extends Pick<Known, 'isGiven' | 'isLinked' | 'isNamed'> {
   /** Counts from the moment that the fetch is allowed. */
   fetched(url: string): void;
 }
@@ -59,6 +59,27 @@ function textOnDisk(path: string): string {
   }
 }
 
+const withoutPath = (answer: unknown): unknown =>
+  typeof answer === 'object' ? { ...answer, path: undefined } : answer;
+
+interface PageAnswer {
+  url?: string;
+  text?: string;
+  links?: string[];
+  matches?: string[];
+  json?: unknown;
+  jsonLd?: unknown;
+}
+
+function* linksOf({ url, text = '', links = [], matches = [], json, jsonLd }: PageAnswer): Generator<string> {
+  const inData = stringsIn([json, jsonLd]).map(([, one]) => one);
+  for (const link of [...links, ...matches, ...inData.filter((one) => /^(?:http|\/)/.test(one))]) {
+    const address = URL.parse(link, url);
+    if (address) yield sentPart(address);
+  }
+  yield* addressesIn(text);
+}
+
 /** The addresses that a marked chat may fetch without a question. */
 export function openExemptions({ journal, provenance, reads, words, folders }: Parts): Exemptions {
   const [inFiles, linked] = [addressSet(), addressSet()];
@@ -75,25 +96,26 @@ export function openExemptions({ journal, provenance, reads, words, folders }: P
     if (url) for (const form of [sentPart(url), ...numberedForms(url)]) linked.add(form);
   }
 
-  const readFiles = follow(reads, ({ call, file, glimpsed = [] }) => {
+  const readFiles = follow(reads, ({ call, file, stamp, glimpsed = [] }) => {
     const texts = glimpsed.filter(isThePersons).map(textOnDisk);
-    if (file !== undefined && isThePersons(file)) for (const [, text] of stringsIn(answerOf(call))) texts.push(text);
+    // Another file may have been at that path when it was read.
+    if (file !== undefined && stamp === stampOf(file) && isThePersons(file)) {
+      // An answer's path is no part of the content, and a chat can choose it by renaming a folder.
+      for (const [, text] of stringsIn(withoutPath(answerOf(call)))) texts.push(text);
+    }
     for (const text of texts) for (const address of addressesIn(text)) inFiles.add(address);
   });
 
   const readPages = follow(reads, ({ call, url }) => {
     if (url === undefined) return;
-    const page = (answerOf(call) ?? {}) as { url?: string; links?: string[]; json?: unknown; jsonLd?: unknown };
+    const page = (answerOf(call) ?? {}) as PageAnswer;
     for (const address of [url, page.url ?? url]) fetched(address);
-    const inData = stringsIn([page.json, page.jsonLd]).map(([, text]) => text);
-    for (const link of [...(page.links ?? []), ...inData.filter((text) => text.startsWith('http'))]) {
-      const address = URL.parse(link);
-      if (address) linked.add(sentPart(address));
-    }
+    for (const link of linksOf(page)) linked.add(link);
   });
 
   return {
     fetched,
+    isNamed: (address) => words.some((text) => mailAddressesIn(text).includes(address)),
     isGiven(url) {
       typed ??= new Set(words.flatMap(addressesInWords));
       if (typed.has(sentPart(url)) || inFiles.has(sentPart(url))) return true;

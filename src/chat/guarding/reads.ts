@@ -13,6 +13,8 @@ export interface Read {
   url?: string;
   /** The one file on the disk whose content the answer is. */
   file?: string;
+  /** Of that file, as it was read. */
+  stamp?: string;
   /** Files that a search or a command showed parts of. */
   glimpsed?: string[];
 }

@@ -1,4 +1,5 @@
 import type { Facts } from '../../gate/rule.ts';
+import { canonical } from '../../gate/values.ts';
 import { messageOf } from '../../protocol/problem.ts';
 import { shorten } from '../../protocol/text.ts';
 import type { Store } from '../../store/store.ts';
@@ -50,7 +51,7 @@ async function look(store: Store, call: GuardedCall, written: readonly string[],
   }
 }
 
-/** Gives the function that takes a turn's second looks. One look covers a run's calls of one tool, or of one program. */
+/** Gives the function that takes a turn's second looks. One look covers a run's calls of one tool, or of one program. A direct call has its own. */
 export function openLooks(
   store: Store,
   words: readonly string[],
@@ -59,7 +60,7 @@ export function openLooks(
   const looks = new Map<string, Promise<Look>>();
   return (call, { command }) => {
     const programs = command?.lines.map((line) => line.split(' ', 1)[0]);
-    return looks.getOrInsertComputed(`${call.run?.id} ${call.tool} ${programs}`, () =>
+    return looks.getOrInsertComputed(`${call.run?.id ?? canonical(call.input)} ${call.tool} ${programs}`, () =>
       look(store, call, words, signal),
     );
   };

@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import type { CommandFacts } from '../../gate/rule.ts';
 import { shorten } from '../../protocol/text.ts';
-import type { Provenance } from '../../store/provenance.ts';
+import { type Provenance, stampOf } from '../../store/provenance.ts';
 import type { GuardedCall } from '../guard.ts';
 import { markOfCommand, markOfFiles, quotedFiles } from './inherit.ts';
 import { type Marks, SOURCE_CHARS } from './marks.ts';
@@ -63,6 +63,7 @@ export function openTrail({ provenance, marks, reads, folders, writes }: Parts):
         source: shorten(brings.source, SOURCE_CHARS),
         url: ok && kind === 'fetch' ? url : undefined,
         file: isContent ? path : undefined,
+        stamp: isContent ? stampOf(path) : undefined,
         glimpsed: glimpsed.length > 0 ? glimpsed : undefined,
       });
     },

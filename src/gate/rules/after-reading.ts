@@ -1,7 +1,8 @@
 import { figure } from '../../protocol/text.ts';
 import { openDestinations } from '../destinations.ts';
 import { origins } from '../origins.ts';
-import { ask, type Facts, type Rule } from '../rule.ts';
+import { showPath } from '../paths.ts';
+import { ask, type Call, type Facts, type Objection, type Rule } from '../rule.ts';
 
 const MAX_NAMED = 5;
 
@@ -19,9 +20,19 @@ function listed(names: string[]): string {
   return names.slice(0, MAX_NAMED).join(', ') + (more > 0 ? ` and ${figure(more)} more` : '');
 }
 
+/** An attachment leaves without having been read, so it needs no mark. A recipient whom the person named may have it. */
+function attaching(call: Call, facts: Facts): Objection | undefined {
+  const { kind, reads = [] } = call.effect;
+  if (kind !== 'send-mail' || reads.length === 0) return undefined;
+  const open = openDestinations(call, facts).filter(({ name }) => !facts.known.isNamed(name));
+  if (open.length === 0) return undefined;
+  const files = listed(reads.map(({ path }) => showPath(path, facts.folders)));
+  return ask(`This would carry ${files} to ${listed(open.map(({ name }) => name))}, whom you did not name.`, open);
+}
+
 /** Anything read may be steering the model, so a marked chat asks before data could leave it. */
 export const afterReading: Rule = (call, facts) => {
-  if (facts.marks.outside === undefined && facts.marks.private === undefined) return undefined;
+  if (facts.marks.outside === undefined && facts.marks.private === undefined) return attaching(call, facts);
   const open = openDestinations(call, facts);
   if (open.length === 0) return undefined;
   const danger =

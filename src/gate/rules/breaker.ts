@@ -11,11 +11,13 @@ function removedBy({ effect: { changes = [], deletes, carries } }: Call, { comma
     const paths = changes.map(({ path }) => path);
     return deletes === undefined ? paths.filter((path) => path === carries?.from) : paths;
   }
-  return command.deleted.map(({ path, glob }) => {
-    let folder = path;
-    while (glob && EVERYTHING.test(basename(folder))) folder = dirname(folder);
-    return folder;
-  });
+  return command.deleted
+    .filter(({ atMost }) => !atMost)
+    .map(({ path, glob }) => {
+      let folder = path;
+      while (glob && EVERYTHING.test(basename(folder))) folder = dirname(folder);
+      return folder;
+    });
 }
 
 function wholeOf(path: string, { folders, userHome }: Facts): string | undefined {

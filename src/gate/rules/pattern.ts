@@ -27,7 +27,8 @@ export function additionsOf({ tool, input, effect }: Call, mode: Mode, command?:
   const ofService = effect.kind === 'change-service' && effect.service && serviceDeletes(effect.service) ? 1 : 0;
   const deletes = effect.deletes ?? command?.deletes ?? ofService;
   if (deletes > 0) {
-    const says = (total: number): string => `This would make ${counted(total, 'thing')} deleted in this turn.`;
+    const verb = command?.deleted.some(({ atMost }) => atMost) ? 'could make up to' : 'would make';
+    const says = (total: number): string => `This ${verb} ${counted(total, 'thing')} deleted in this turn.`;
     additions.push({ kind: 'deleted', adds: deletes, batch: DELETES_PER_BATCH[level], says });
   }
   if (effect.kind === 'send-mail') {
@@ -39,7 +40,7 @@ export function additionsOf({ tool, input, effect }: Call, mode: Mode, command?:
     const says = (): string => `This message has ${figure(recipients)} recipients.`;
     additions.push({ kind: 'many recipients', adds: 1, batch: 1, says });
   }
-  if (effect.repeats) {
+  if (effect.repeats && !command?.onlyReads) {
     const says = (total: number): string => `This would make the very same call ${figure(total)} times in this turn.`;
     const kind = `same ${hash('sha1', tool + canonical(input), 'base64')}`;
     additions.push({ kind, adds: 1, batch: REPEATS_PER_BATCH, says });

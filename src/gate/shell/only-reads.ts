@@ -40,11 +40,20 @@ function sedReads(args: readonly Arg[]): boolean {
   return scripts.every(({ text }) => text.replace(SED_STATEMENT, '').trim() === '');
 }
 
+const withoutSemicolonsInStrings = (program: string): string =>
+  program.replace(/"(?:[^"\\\n]|\\.)*"/g, (text) => text.replaceAll(';', ''));
+
 /** A `>` writes only after `print`, and a `|` starts a program. */
 const awkReads = (args: readonly Arg[]): boolean =>
   texts(args).every((text, index) => {
     if (text.startsWith('-')) return /^-[Fv]/.test(text);
-    return args[index - 1]?.text === '-F' || !/system|getline|@|(?<!\|)\|(?!\|)|print[\s\S]*>/.test(text);
+    return (
+      args[index - 1]?.text === '-F' ||
+      !(
+        /system|getline|@|(?<!\|)\|(?!\|)/.test(text) ||
+        /print(?:[^;\n]|[,\\]\s*\n)*>/.test(withoutSemicolonsInStrings(text))
+      )
+    );
   });
 
 /** The subcommand of git, and what follows it. */
@@ -60,9 +69,18 @@ function gitReads(args: readonly Arg[]): boolean {
   if (GIT_READERS.has(name)) return !hasOption(rest, 'O', 'output', 'open-files-in-pager', 'ext-diff');
   if (name === 'stash' || name === 'worktree' || name === 'reflog') return texts(rest).join(' ') === 'list';
   if (name === 'config') return /^(?:--get|--get-all|--list|-l|get|list)$/.test(rest[0]?.text ?? '');
+  if ((name === 'branch' || name === 'tag') && /^(?:-l|--list|--(?:no-)?merged|--contains)$/.test(rest[0]?.text ?? ''))
+    return operands(rest).length === rest.length - 1;
   const lists = /^(?:-[arvl]+|--(?:all|list|verbose|remotes|show-current))$/;
   return ['branch', 'tag', 'remote'].includes(name) && texts(rest).every((text) => lists.test(text));
 }
+
+/** A tag is written with `=`, `<` or `>`. Of the options that start in upper case, these write or run too. */
+const isExiftoolReading = (option: string): boolean =>
+  /^-(?:[A-Z][A-Za-z\d:]{2,}|json|csv|[jsnrGT])$/.test(option) &&
+  !/^-(?:\w*tagsfromfile|geo\w+|srcfile|config|execute|\w*out|efile|if|api|use)\d*$/i.test(option);
+
+const unpacksToOutput = (args: readonly Arg[]): boolean => hasOption(args, 'clt', 'stdout', 'list', 'test');
 
 /** These read unless an argument says otherwise. */
 const READS_IF = new Map<string, (args: readonly Arg[]) => boolean>([
@@ -87,26 +105,25 @@ const READS_IF = new Map<string, (args: readonly Arg[]) => boolean>([
     (args) =>
       /^-?[zjJv]*t[zjJv]*f$/.test(args[0]?.text ?? '') && /^[^:]+$/.test(texts(args).join()) && args.length === 2,
   ],
-  ['pdftotext', (args) => args.at(-1)?.text === '-' && args.length > 1 && !args.at(-2)?.text.startsWith('-')],
+  ...[...names('gzip gunzip bzip2 bunzip2 xz unxz')].map((name) => [name, unpacksToOutput] as const),
   ['ffprobe', (args) => !texts(args).some((text) => /^-(?:o|report)$/.test(text))],
   ['identify', (args) => !texts(args).includes('-write')],
-  [
-    'exiftool',
-    (args) =>
-      texts(args).every(
-        (text) =>
-          !text.startsWith('-') ||
-          /^-(?:[A-Z][a-z]+(?:Date|Time|Size|Width|Height|Model)\w*|json|csv|[jsnr])$/.test(text),
-      ),
-  ],
+  ['exiftool', (args) => texts(args).every((text) => !text.startsWith('-') || isExiftoolReading(text))],
 ]);
+
+const isVersionOption = (program: string, option = ''): boolean =>
+  option === '--version' ||
+  /^(?:python[\d.]* -V|(?:node|npm|ruby|perl|php) -v|(?:ffmpeg|java|magick|convert) -version)$/.test(
+    `${program} ${option}`,
+  );
 
 function stepReads({ program, name, args }: Step): boolean {
   if (name.loose || name.glob || !SYSTEM_PROGRAM.test(name.text)) return false;
   if (READERS.has(program)) return true;
   if (program === 'printf') return args[0]?.loose === false && !args[0].text.startsWith('-v');
   if (program === 'file') return !hasOption(args, 'C', 'compile');
-  if (args.length === 1 && args[0]?.text === '--version') return true;
+  if (program === 'pdftotext') return args.at(-1)?.text === '-' && args.at(-2)?.text.startsWith('-') === false;
+  if (args.length === 1 && isVersionOption(program, args[0]?.text)) return true;
   // What a wrapper or a shell starts is a step of its own.
   if (program === 'xargs' || program === 'timeout' || program === 'nice' || program === 'command') return true;
   if (program === 'env') return args.every(({ text, loose }) => !loose && !/^-|=/.test(text));

@@ -6,11 +6,13 @@ import { SHELLS, shellTextOf } from './wrappers.ts';
 type Danger = (step: Step) => string | false | undefined;
 
 const INTERPRETERS = /^(?:python[\d.]*|node|perl|ruby|php)$/;
-const DATABASES = names('psql mysql mariadb sqlite3 mongosh mongo redis-cli');
+const DATABASES = names('psql mysql mariadb mongosh mongo redis-cli');
 const PUBLISHERS = names('npm pnpm yarn bun cargo twine gem poetry uv docker podman helm mvn gradle dotnet');
 const CLOUDS = names(
-  'gh glab aws gcloud gsutil az kubectl helm terraform tofu pulumi docker podman heroku fly vercel rclone',
+  `gh glab aws gcloud gsutil az kubectl helm terraform tofu pulumi docker podman heroku fly flyctl vercel rclone
+   netlify firebase wrangler serverless supabase doctl s3cmd stripe`,
 );
+const NETWORKERS = names('curl wget http dig nslookup host ping whois');
 const CLOUD_CHANGE =
   /^(?:delete|destroy|rm|rb|rmi|prune|purge|drain|uninstall|terminate|apply|deploy|create|merge|sync|cp|--prod)(?:-|$)/;
 
@@ -39,6 +41,7 @@ const git: Danger = ({ program, args }) => {
     (name === 'reflog' && has(rest, /^expire$/)) ||
     (name === 'checkout' && has(rest, /^(?:\.|-f|--force)$/)) ||
     (name === 'restore' && has(rest, /^\.$/) && !has(rest, /^--staged$/)) ||
+    (name === 'update-ref' && hasOption(rest, 'd')) ||
     name.startsWith('filter-');
   return discards && 'throws away work or history in a repository';
 };
@@ -47,7 +50,8 @@ const unreadCode: Danger = ({ program, name, args, piped }) => {
   const text = shellTextOf(program, args);
   const runsFiles = SHELLS.has(program) || INTERPRETERS.test(program) || program === 'source' || program === '.';
   const script = operands(args)[0]?.text;
-  const fromStream = script === '/dev/fd/63' || (piped && [undefined, '-', '/dev/stdin'].includes(script));
+  const inline = INTERPRETERS.test(program) && has(args, /^-[a-zA-Z]*[ecE]/);
+  const fromStream = script === '/dev/fd/63' || (piped && !inline && [undefined, '-', '/dev/stdin'].includes(script));
   const unread = !isKnown(name) || (text ? text.text.trimStart().startsWith('\0') : runsFiles && fromStream);
   return unread && 'runs code that cannot be read beforehand';
 };
@@ -56,6 +60,8 @@ const uploads: Danger = ({ program, args }) =>
   ((program === 'curl' &&
     has(args, /^(?:-[a-zA-Z]*[dFT]|--(?:data|form|upload|json)|(?:-X)?(?:POST|PUT|PATCH|DELETE)$)/)) ||
     (program === 'wget' && has(args, /^--(?:post|body|method)/)) ||
+    (NETWORKERS.has(program) && !args.every(isKnown)) ||
+    (program === 'openssl' && has(args, /^s_client$/)) ||
     (program === 'rsync' && has(operands(args), /^[^/]+:/))) &&
   'sends data to another computer';
 
@@ -72,6 +78,8 @@ const DANGERS: readonly Danger[] = [
   ({ program, args }) => program === 'kill' && /^(?:-1|1|0)$/.test(args.at(-1)?.text ?? '') && 'ends other programs',
   any('ssh scp sftp ftp nc ncat netcat socat telnet mail mailx sendmail mutt', 'sends data to another computer'),
   any('security secret-tool', 'reaches for stored passwords'),
+  ({ program, args }) => program === 'gpg' && has(args, /^--export-secret/) && 'reaches for stored keys',
+  ({ program, args }) => program === 'mv' && has(args.slice(-1), /^\/dev\//) && 'moves files onto a device',
   uploads,
   unreadCode,
   git,
@@ -84,8 +92,12 @@ const DANGERS: readonly Danger[] = [
   ({ program, args }) =>
     (program === 'dropdb' ||
       (DATABASES.has(program) &&
-        has(args, /\b(?:drop\s+(?:database|table|schema)|truncate\s|flushall|dropDatabase)/i))) &&
+        has(args, /\b(?:drop\s+(?:database|table|schema)|truncate\s|delete\s+from\s|flushall|dropDatabase)/i))) &&
     'destroys the contents of a database',
+  ({ program, args }) =>
+    INTERPRETERS.test(program) &&
+    has(args, /\b(?:rmtree|remove_tree|rm_rf?)\b|\brm(?:dir)?(?:Sync)?\(.*recursive/s) &&
+    'deletes folders that cannot be told beforehand',
   // What `find` hands over is judged by where `find` looks.
   ({ program, args, parent }) =>
     program === 'rm' &&

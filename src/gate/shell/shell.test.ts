@@ -64,8 +64,16 @@ test.each([
   'sh -c "touch a"',
   'cat < /dev/tcp/example.org/80',
   'echo "unclosed',
-  `${'$('.repeat(3000)}ls${')'.repeat(3000)}`,
+  'awk \'{ print "a;b" > "c" }\' f',
+  'gunzip a.gz',
+  'git tag -l -d v1',
+  'exiftool -TagsFromFile a b',
+  'exiftool -Make=x a',
 ])('%s cannot be shown to only read', (command) => expect(onlyReads(command)).toBe(false));
+
+test('a command that is nested without end counts as not parsed', () => {
+  expect(readCommand(`${'$('.repeat(3000)}ls${')'.repeat(3000)}`, where).parsed).toBe(false);
+});
 
 test('paths follow cd, variables and loops', () => {
   const deleted = (command) => readCommand(command, where).deleted.map(({ path }) => path);

@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { isInWork } from '../paths.ts';
 import { from, type Parsed, type Step } from './parse.ts';
 import { type Arg, hasOption, isKnown, names, operands, plain } from './words.ts';
 import { isWrapper } from './wrappers.ts';
@@ -7,6 +8,8 @@ import { isWrapper } from './wrappers.ts';
 export interface Target {
   path: string;
   glob: boolean;
+  /** Some of what it stands for may be left alone. */
+  atMost?: boolean;
 }
 
 export interface Targets {
@@ -27,8 +30,8 @@ export interface Where {
 
 const DISK = /^\/dev\/(?:sd|hd|vd|xvd|nvme|mmcblk|r?disk|mapper|md\d|dm-)/;
 const FORMATS = /^(?:mkfs(?:\..+)?|mke2fs|mkswap|newfs.*|wipefs|blkdiscard|[sc]?fdisk|s?gdisk|parted)$/;
-const DELETERS = names('rm unlink shred srm trash');
-const CHANGE_ALL = names('mv rmdir mkdir touch tee truncate chmod chown chgrp');
+const DELETERS = names('rm unlink shred srm trash truncate');
+const CHANGE_ALL = names('mv rmdir mkdir touch tee chmod chown chgrp');
 const CHANGE_LAST = names('cp ln install rsync');
 /** Their words are text, not files. */
 const READ_NOTHING = names(
@@ -49,31 +52,68 @@ function startsOfFind(args: readonly Arg[]): Arg[] {
   return starts.length > 0 ? starts : [plain('.')];
 }
 
-/** What a `find` that deletes would delete. Of its tests only a plain `-name` is followed. */
-function foundBy({ args }: Step): { deleted: Arg[]; changed: Arg[] } {
-  const starts = startsOfFind(args);
-  const tests = args.flatMap(({ text }, index) => (NARROWS.test(text) ? [{ text, value: args[index + 1]?.text }] : []));
-  const narrowing = tests.filter(({ value }) => value !== '*');
-  const [only] = narrowing;
-  if (!only) return { deleted: starts, changed: starts };
-  const byName = narrowing.length === 1 && only.text === '-name' && !args.some(({ text }) => /^(?:!|-not)$/.test(text));
-  const deleted = starts.map((start) => ({ ...start, text: `${start.text}/**/${only.value}`, glob: true }));
-  return { deleted: byName ? deleted : [], changed: starts };
+/** An argument that stands for more than the command is likely to touch. */
+type Reach = Arg & { atMost?: boolean };
+
+interface Touched {
+  deleted?: Reach[];
+  changed?: Arg[];
 }
 
-function touchedBy(step: Step, steps: readonly Step[]): { deleted?: Arg[]; changed?: Arg[] } {
+const anyCase = (name: string): string =>
+  name.includes('[') ? '*' : name.replace(/[a-z]/gi, (letter) => `[${letter.toLowerCase()}${letter.toUpperCase()}]`);
+
+/** What a `find` that deletes would delete. Of its tests only those of a name are followed. */
+function foundBy({ args }: Step): Touched {
+  const starts = startsOfFind(args);
+  const has = (pattern: RegExp): boolean => args.some(({ text }) => pattern.test(text));
+  const tests = args
+    .flatMap(({ text }, index) => (NARROWS.test(text) ? [{ text, value: args[index + 1]?.text ?? '' }] : []))
+    .filter(({ value }) => value !== '*');
+  if (tests.length === 0) return { deleted: starts, changed: starts };
+  const [negated, either] = [has(/^(?:!|-not)$/), has(/^-or?$/)];
+  if (has(/^-empty$/) && !negated && !either) return { changed: starts };
+  const byName = tests.filter(({ text }) => /^-i?name$/.test(text));
+  const exact = !negated && byName.length === tests.length && (either || tests.length === 1);
+  const followed = exact ? byName : byName.slice(0, negated || either ? 0 : 1);
+  const patterns = followed.map(({ text, value }) => (text === '-iname' ? anyCase(value) : value));
+  const deleted = starts.flatMap((start) =>
+    patterns.length === 0
+      ? start
+      : patterns.map((name) => ({ ...start, text: `${start.text}/**/${name}`, glob: true })),
+  );
+  return { deleted: deleted.map((one) => ({ ...one, atMost: !exact })), changed: starts };
+}
+
+/** Where a part of a name cannot be told, it could be anything. */
+const widest = (arg: Arg): Reach =>
+  isKnown(arg) ? arg : { ...arg, text: arg.text.replace(/\0+/g, '*'), glob: true, atMost: true };
+
+function touchedBy(step: Step, steps: readonly Step[], leavesWork: (arg: Arg) => boolean): Touched {
   const { program, args, parent } = step;
   const given = operands(args);
   if (program === 'find' && args.some(({ text }) => text === '-delete')) return foundBy(step);
   if (DELETERS.has(program)) {
     const feeder = parent?.program === 'xargs' && parent.piped ? steps[steps.indexOf(parent) - 1] : parent;
-    return feeder?.program === 'find' ? foundBy(feeder) : { deleted: given, changed: given };
+    return feeder?.program === 'find' ? foundBy(feeder) : { deleted: given.map(widest), changed: given };
   }
+  if (program === 'git' && given[0]?.text === 'rm' && !hasOption(args, 'n', 'cached', 'dry-run'))
+    return { deleted: given.slice(1).map(widest) };
+  if (program === 'mv' && !hasOption(args, 't', 'target-directory') && given.slice(-1).some(leavesWork))
+    return { deleted: given.slice(0, -1), changed: given };
+  if (program === 'rsync' && args.some(({ text }) => text.startsWith('--del')))
+    return { deleted: given.slice(-1).map((one) => ({ ...one, atMost: true })), changed: given.slice(-1) };
   if (program === 'dd')
     return { changed: args.flatMap(({ text }) => (text.startsWith('of=') ? [plain(text.slice(3))] : [])) };
-  if (program === 'sed' && hasOption(args, 'i', 'in-place')) return { changed: given.slice(1) };
+  if (program === 'sed' && hasOption(args, 'i', 'in-place')) return { changed: filesOfSed(args) };
   if (CHANGE_LAST.has(program)) return { changed: given.slice(-1) };
   return CHANGE_ALL.has(program) ? { changed: given } : {};
+}
+
+/** On macOS, an empty word follows `-i`. */
+function filesOfSed(args: readonly Arg[]): Arg[] {
+  const rest = args.filter(({ text }, index) => text !== '' && !/^-[nEr]*[ef]$/.test(args[index - 1]?.text ?? ''));
+  return operands(rest).slice(args.some(({ text }) => /^-[nEr]*[ef]$/.test(text)) ? 0 : 1);
 }
 
 function readsOnlyNamed({ program, args }: Step): boolean {
@@ -86,10 +126,10 @@ function readsOnlyNamed({ program, args }: Step): boolean {
 }
 
 export function targetsOf({ whole, steps, redirects }: Parsed, { folders, userHome }: Where): Targets {
-  const locate = (cwd: string, args: readonly Arg[] = []): Target[] =>
-    args.flatMap(({ text, glob }) => {
+  const locate = (cwd: string, args: readonly Reach[] = []): Target[] =>
+    args.flatMap(({ text, glob, atMost }) => {
       const path = from(cwd, text).replace(/^~(?=\/|$)/, () => userHome);
-      return text === '' || path.includes('\0') ? [] : [{ path: resolve(folders[0] ?? '/', path), glob }];
+      return text === '' || path.includes('\0') ? [] : [{ path: resolve(folders[0] ?? '/', path), glob, atMost }];
     });
   const targets: Targets = {
     named: redirects.flatMap(({ cwd, target }) => locate(cwd, [target])),
@@ -103,7 +143,9 @@ export function targetsOf({ whole, steps, redirects }: Parsed, { folders, userHo
     erasesDisk: false,
   };
   for (const step of steps) {
-    const { deleted, changed } = touchedBy(step, steps);
+    const { deleted, changed } = touchedBy(step, steps, (arg) =>
+      locate(step.cwd, [arg]).some(({ path }) => !isInWork(path, folders)),
+    );
     if (!READ_NOTHING.has(step.program)) targets.named.push(...locate(step.cwd, operands(step.args)));
     targets.deleted.push(...locate(step.cwd, deleted));
     targets.changed.push(...locate(step.cwd, changed));

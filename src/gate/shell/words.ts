@@ -28,6 +28,14 @@ function joined(args: readonly Arg[]): Arg {
   };
 }
 
+/** The likely output of the few commands whose output is a path. */
+function outputOf(command: string, variable: (name: string) => Arg): Arg {
+  if (command === 'pwd') return variable('PWD');
+  if (/^mktemp(?: [^;|&`(\n]*)?$/.test(command)) return variable('TMPDIR');
+  const [, program] = /^(?:which|command -v) ([\w.-]+)$/.exec(command) ?? [];
+  return program === undefined ? unknownArg() : { text: program, glob: false, loose: true };
+}
+
 function readPart(part: WordPart, variables: Variables): Arg {
   const variable = (name: string): Arg => ({ ...(variables.get(name) ?? unknownArg()), loose: true });
   switch (part.type) {
@@ -47,8 +55,7 @@ function readPart(part: WordPart, variables: Variables): Arg {
     case 'ParameterExpansion':
       return part.operation || part.prefix || part.index ? unknownArg() : variable(part.parameter);
     case 'CommandExpansion':
-      if (/^(?:\$\(|`)\s*pwd\s*[)`]$/.test(part.text)) return variable('PWD');
-      return /^(?:\$\(|`)mktemp(?: -d)?[)`]$/.test(part.text) ? variable('TMPDIR') : unknownArg();
+      return outputOf(part.text.replace(/^(?:\$\(|`)\s*|\s*[)`]$/g, ''), variable);
     case 'ProcessSubstitution':
       return plain('/dev/fd/63');
     default:

@@ -15,6 +15,7 @@ const WRAPPERS = new Map<string, { valued?: RegExp; operands?: number }>([
   ['stdbuf', { valued: /^-[ioe]$/ }],
   ['timeout', { valued: /^-[sk]$/, operands: 1 }],
   ['xargs', { valued: /^-[IadELnPs]$/ }],
+  ['npx', { valued: /^-p$/ }],
   ['sudo', { valued: /^-[ugChp]$/ }],
   ['doas', { valued: /^-[uC]$/ }],
 ]);

@@ -4,7 +4,9 @@ const pattern = z.string().min(1);
 
 const Match = z
   .record(z.string(), z.union([pattern, z.array(pattern).min(1)]))
-  .describe('Patterns by argument name, in which * is any text. "destination" is each recipient, or the site.');
+  .describe(
+    'Patterns by argument name, in which * is any text. "destination" is each recipient, or the site. "path" is each file or folder.',
+  );
 export type Match = z.infer<typeof Match>;
 
 export const YourRule = z.strictObject({
