@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import {
   app, BOTH, bash, copy, factsFor, fetching, label, move, OUTSIDE, PRIVATE, read, readMail, remove, send, write,
