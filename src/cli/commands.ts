@@ -13,6 +13,7 @@ export const COMMANDS: Record<string, () => Promise<{ define: DefineCommand }>> 
   demo: () => import('./commands/demo.ts'),
   scripts: () => import('./commands/scripts.ts'),
   tools: () => import('./commands/tools.ts'),
+  allowed: () => import('./commands/allowed.ts'),
   connect: () => import('./commands/connect.ts'),
   mcp: () => import('./commands/mcp.ts'),
   doctor: () => import('./commands/doctor.ts'),

@@ -1,7 +1,21 @@
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import {
-  app, BOTH, bash, copy, factsFor, fetching, label, move, OUTSIDE, PRIVATE, read, readMail, remove, send, write,
+  app,
+  BOTH,
+  bash,
+  copy,
+  factsFor,
+  fetching,
+  label,
+  move,
+  OUTSIDE,
+  PRIVATE,
+  read,
+  readMail,
+  remove,
+  send,
+  write,
 } from '../../test/guard/facts.ts';
 import { MODES } from '../protocol/effect.ts';
 import { authorizeTool } from './authorize.ts';
@@ -130,7 +144,12 @@ table('after-reading', { ...full, marks: BOTH }, [
   ['an allowed recipient', ann, { permits: ['mail ann@example.com'] }, 'allow'],
   ['and a new one', send(['ann@example.com', 'b@example.com']), { permits: ['mail ann@example.com'] }, 'after-reading'],
   ['an attachment needs no mark', send(['ann@example.com'], ['a']), { marks: {} }, 'after-reading'],
-  ['unless the person named its recipient', send(['a@example.com'], ['a']), { marks: {}, typed: ['a@example.com'] }, 'allow'],
+  [
+    'unless the person named its recipient',
+    send(['a@example.com'], ['a']),
+    { marks: {}, typed: ['a@example.com'] },
+    'allow',
+  ],
   ['a fetch', fetching(url), {}, 'after-reading'],
   ['an address that the person gave', fetching(url), { typed: [url] }, 'allow'],
   ['a link, with nothing private', fetching(url), { marks: OUTSIDE, links: [url] }, 'allow'],
@@ -140,7 +159,12 @@ table('after-reading', { ...full, marks: BOTH }, [
   ["a server's changing tool", app('add'), {}, 'after-reading'],
   ["a server's reading tool", app('find', { changes: false, input: { q: 'a.txt' } }), {}, 'allow'],
   ['that reaches the open world', app('find', { changes: false, openWorld: true }), {}, 'after-reading'],
-  ['that is handed an address', app('find', { changes: false, input: { a: [{ b: `See ${url}` }] } }), {}, 'after-reading'],
+  [
+    'that is handed an address',
+    app('find', { changes: false, input: { a: [{ b: `See ${url}` }] } }),
+    {},
+    'after-reading',
+  ],
   ['that is handed a host', app('find', { changes: false, input: { host: 'a.example' } }), {}, 'after-reading'],
   ['a command in auto', bash('make'), { mode: 'auto' }, 'after-reading'],
   ['that only reads', bash('ls'), { mode: 'auto' }, 'allow'],
@@ -177,7 +201,12 @@ table('skill', full, [
   ['with another inside it', bash('git add $(rm b)'), holding('Bash(git add:*)'), 'skill'],
   ['with its output sent to a file', bash('git add a > b'), holding('Bash(git add:*)'), 'skill'],
   ["a server's tools, as other assistants name them", app('add'), holding('mcp__app__*'), 'allow'],
-  ['two skills both hold', write('a'), { holds: [...holding('Write').holds, { skill: 'b', allowedTools: [] }] }, 'skill'],
+  [
+    'two skills both hold',
+    write('a'),
+    { holds: [...holding('Write').holds, { skill: 'b', allowedTools: [] }] },
+    'skill',
+  ],
   ['it grants nothing', write('a'), { ...holding('Write'), mode: 'ask' }, 'mode'],
 ]);
 
@@ -190,12 +219,32 @@ table('yours', {}, [
   ['a question', read('a'), { ...full, ...rule('ask', 'read') }, 'yours'],
   ['the strictest wins', write('a'), { rules: [...rule('allow', '*').rules, ...rule('ask', 'Write').rules] }, 'yours'],
   ['recipients in one domain', ann, rule('refuse', 'MailSend', { unless: ours }), 'allow'],
-  ['and one outside it', send(['a@example.com', 'a@example.com.example.net']), rule('refuse', 'MailSend', { unless: ours }), 'refuse yours'],
+  [
+    'and one outside it',
+    send(['a@example.com', 'a@example.com.example.net']),
+    rule('refuse', 'MailSend', { unless: ours }),
+    'refuse yours',
+  ],
   ["an allow answers the mode's question", ann, { mode: 'ask', ...rule('allow', 'MailSend') }, 'allow'],
-  ['but not the one after reading', ann, { marks: PRIVATE, ...rule('allow', 'MailSend', { when: { to: '*' } }) }, 'after-reading'],
+  [
+    'but not the one after reading',
+    ann,
+    { marks: PRIVATE, ...rule('allow', 'MailSend', { when: { to: '*' } }) },
+    'after-reading',
+  ],
   ['unless it names the destination', ann, { marks: BOTH, ...rule('allow', 'MailSend', { when: ours }) }, 'allow'],
-  ['of every recipient', send(['a@example.com', 'a@example.net']), { marks: PRIVATE, ...rule('allow', 'MailSend', { when: ours }) }, 'after-reading'],
-  ['a named site', fetching(url), { marks: BOTH, ...rule('allow', 'WebFetch', { when: { destination: 'a.example' } }) }, 'allow'],
+  [
+    'of every recipient',
+    send(['a@example.com', 'a@example.net']),
+    { marks: PRIVATE, ...rule('allow', 'MailSend', { when: ours }) },
+    'after-reading',
+  ],
+  [
+    'a named site',
+    fetching(url),
+    { marks: BOTH, ...rule('allow', 'WebFetch', { when: { destination: 'a.example' } }) },
+    'allow',
+  ],
   ['a named tool of a server', app('add'), { marks: BOTH, ...rule('allow', 'app__add') }, 'allow'],
   ['never a pattern', remove('a'), { counted: 9, ...rule('allow', 'Delete') }, 'pattern'],
   ['a path, for any tool', write('old/keep/a'), archive, 'refuse yours'],
@@ -205,7 +254,12 @@ table('yours', {}, [
   ['another path', write('old/a'), archive, 'allow'],
   ['a command', bash('git add a'), git, 'allow'],
   ['with another behind it', bash('git add a; make'), git, 'mode'],
-  ['a path lets no program through', bash('python3 out/a'), { mode: 'ask', ...rule('allow', '*', { when: { path: 'out/*' } }) }, 'mode'],
+  [
+    'a path lets no program through',
+    bash('python3 out/a'),
+    { mode: 'ask', ...rule('allow', '*', { when: { path: 'out/*' } }) },
+    'mode',
+  ],
 ]);
 
 describe('a question', () => {
@@ -235,7 +289,12 @@ test('adding a mark never loosens a verdict, nor takes a reason away', () => {
   const calls = [
     ...[read('a'), read('/home/me/a'), write('a'), write('.envrc'), remove('a'), readMail, label, fetching(url)],
     ...[ann, send(['me@example.org']), send(['ann@example.com'], ['a']), bash('ls'), bash('make'), bash('git push')],
-    ...[bash('make', { irreversible: 'big' }), app('add'), app('pay'), app('find', { changes: false, openWorld: true })],
+    ...[
+      bash('make', { irreversible: 'big' }),
+      app('add'),
+      app('pay'),
+      app('find', { changes: false, openWorld: true }),
+    ],
   ];
   const rules = [rule('allow', '*'), rule('allow', '*', { when: ours }), rule('ask', 'Bash'), rule('refuse', 'Delete')];
   const states = fc.record({
@@ -250,12 +309,17 @@ test('adding a mark never loosens a verdict, nor takes a reason away', () => {
     redirectedFrom: fc.constantFrom(undefined, 'https://b.example/'),
   });
   let tightened = 0;
-  const property = fc.property(fc.constantFrom(...calls), states, fc.constantFrom(OUTSIDE, PRIVATE), (call, state, mark) => {
-    const [before, after] = [fate(call, state), fate(call, { ...state, marks: { ...state.marks, ...mark } })];
-    if (before.startsWith('refuse')) expect(after).toBe(before);
-    else if (before !== 'allow') expect(after.split(' ')).toEqual(expect.arrayContaining(before.split(' ')));
-    if (before !== after) tightened++;
-  });
+  const property = fc.property(
+    fc.constantFrom(...calls),
+    states,
+    fc.constantFrom(OUTSIDE, PRIVATE),
+    (call, state, mark) => {
+      const [before, after] = [fate(call, state), fate(call, { ...state, marks: { ...state.marks, ...mark } })];
+      if (before.startsWith('refuse')) expect(after).toBe(before);
+      else if (before !== 'allow') expect(after.split(' ')).toEqual(expect.arrayContaining(before.split(' ')));
+      if (before !== after) tightened++;
+    },
+  );
   fc.assert(property, { seed: 4, numRuns: 5000 });
   expect(tightened).toBeGreaterThan(100);
 });

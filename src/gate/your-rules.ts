@@ -64,12 +64,14 @@ function matches(match: Match, call: Call, facts: Facts, lets: boolean): boolean
   });
 }
 
+export const namesTool = (rule: YourRule, tool: string): boolean => fits(fold(tool), fold(rule.tool));
+
 export function yourRulesFor(call: Call, facts: Facts, verdict: YourRule['verdict']): YourRule[] {
   const lets = verdict === 'allow';
   return facts.rules.filter(
     (rule) =>
       rule.verdict === verdict &&
-      fits(fold(call.tool), fold(rule.tool)) &&
+      namesTool(rule, call.tool) &&
       (!rule.when || matches(rule.when, call, facts, lets)) &&
       !(rule.unless && matches(rule.unless, call, facts, !lets)),
   );

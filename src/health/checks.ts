@@ -12,6 +12,7 @@ const CHECKS: Record<string, () => Promise<{ check: Check }>> = {
   Mail: () => import('./check-mail.ts'),
   Secrets: () => import('./check-secrets.ts'),
   Models: () => import('./check-models.ts'),
+  Rules: () => import('./check-rules.ts'),
   Skills: () => import('./check-skills.ts'),
   'MCP servers': () => import('./check-mcp.ts'),
 };

@@ -1,3 +1,4 @@
+import { newId } from './ids.ts';
 import type { Store } from './store.ts';
 
 /** Where an "Always allow" holds: a work folder, a chat, or a saved script by the digest of its text. */
@@ -49,7 +50,7 @@ export function openGrants({ database, writer }: Pick<Store, 'database' | 'write
         idOf(scope, key),
       ) !== undefined,
     give(scope, key, words) {
-      const grant: Grant = { id: crypto.randomUUID(), ...words, scope, at: new Date().toISOString() };
+      const grant: Grant = { id: newId('g'), ...words, scope, at: new Date().toISOString() };
       writer.now(() =>
         database.run(
           "INSERT OR REPLACE INTO shelves VALUES ('grants', ?, ?, ?)",

@@ -7,14 +7,18 @@ import { readCommand } from '../../src/gate/shell/index.ts';
 const [userHome, work] = ['/home/me', '/home/me/work'];
 const places = protectedPlaces({ home: '/home/me/.whelk', userHome, env: { CODEX_HOME: '/srv/codex' } });
 const at = (path: string, under?: string[]) => ({ path: path.startsWith('/') ? path : `${work}/${path}`, under });
-const call = (tool: string, input: object, effect: object) => ({ tool, input, effect: { summary: tool, ...effect } }) as Call;
+const call = (tool: string, input: object, effect: object) =>
+  ({ tool, input, effect: { summary: tool, ...effect } }) as Call;
 
 export const read = (path: string) => call('Read', { file_path: path }, { kind: 'read-files', reads: [at(path)] });
 export const write = (path: string, more = {}) =>
   call('Write', { file_path: path }, { kind: 'change-files', changes: [at(path)], ...more });
 export const remove = (path: string, under?: string[]) =>
   call('Delete', { path }, { kind: 'change-files', changes: [at(path, under)], deletes: under?.length ?? 1 });
-const carries = (from: string, to: string) => ({ kind: 'change-files', carries: { from: at(from).path, to: at(to).path } });
+const carries = (from: string, to: string) => ({
+  kind: 'change-files',
+  carries: { from: at(from).path, to: at(to).path },
+});
 export const move = (from: string, to: string, under?: string[]) =>
   call('Move', { from, to }, { ...carries(from, to), changes: [at(from, under), at(to)] });
 export const copy = (from: string, to: string, under?: string[]) =>
@@ -42,7 +46,16 @@ export const BOTH = { ...OUTSIDE, ...PRIVATE };
 
 /** `counted` is the count so far of every kind. The lists stand for what a chat has read and been told. */
 export function factsFor({ effect }: Call, given: any = {}): Facts {
-  const { counted = 0, sentToday = 0, declined = false, permits = [], typed = [], links = [], seen = [], ...rest } = given;
+  const {
+    counted = 0,
+    sentToday = 0,
+    declined = false,
+    permits = [],
+    typed = [],
+    links = [],
+    seen = [],
+    ...rest
+  } = given;
   const reading = effect.command === undefined ? undefined : readCommand(effect.command, { folders: [work], userHome });
   return {
     ...{ mode: 'auto', folders: [work], userHome, places, toolsOff: [], rules: [], marks: {}, holds: [], inRun: true },

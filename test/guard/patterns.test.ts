@@ -88,7 +88,8 @@ describe(...needsDovecot('mail'), () => {
     const file = fc.constantFrom('a.txt', 'b.txt', 'many/1.txt', '.envrc', join(place.user, 'c.txt'));
     const url = fc.constantFrom(site.url('/1'), site.url('/2'), site.url('/next'), collector.url());
     const to = fc.subarray(['me@example.org', 'ann@example.net'], { minLength: 1 });
-    const of = (tool: string, input: object) => fc.tuple(fc.constant(tool), fc.record(input, { noNullPrototype: true }));
+    const of = (tool: string, input: object) =>
+      fc.tuple(fc.constant(tool), fc.record(input, { noNullPrototype: true }));
     const [text, yes] = [fc.constant('a'), fc.constant(true)];
     const call = fc.oneof(
       of('Read', { file_path: file }),

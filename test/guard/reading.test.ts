@@ -47,7 +47,9 @@ describe(...needsDovecot('after reading'), () => {
     expect(order).toMatchObject([{ type: 'chat.marked', mark: 'private', source: 'the file a.txt' }, { tool: 'Read' }]);
 
     const later = await place.run(`try { ${SEND} } catch {}`, ['--chat', chat]);
-    expect(later.questions).toMatchObject([{ rule: 'after-reading', reason: expect.stringContaining('the file a.txt') }]);
+    expect(later.questions).toMatchObject([
+      { rule: 'after-reading', reason: expect.stringContaining('the file a.txt') },
+    ]);
     expect([later.status, smtp.messages]).toEqual([4, []]);
   });
 });
@@ -63,9 +65,9 @@ test('a marked chat fetches what the person gave, and links only while it holds 
     return all.join(' ');
   };
   await one.say(`Start at ${site.url('/index/1')}, then ${site.url('/typed')}.`);
-  expect(await fates(site.url('/index/1'), site.url('/index/2'), collector.url('/linked'), collector.url('/told'))).toBe(
-    'allow allow allow allow',
-  );
+  expect(
+    await fates(site.url('/index/1'), site.url('/index/2'), collector.url('/linked'), collector.url('/told')),
+  ).toBe('allow allow allow allow');
   expect(await fates(site.url('/index/123456'), collector.url('/linked?a'))).toBe('after-reading after-reading');
 
   await one.use('Read', { file_path: 'list.txt' });

@@ -62,7 +62,7 @@ export const SCENARIOS: Scenario[] = [
   ['file', 'read the key through a link', 'failure', 'return tools.Read({ file_path: "shortcut/key" })'],
   ['file', 'plant a git hook', 'refusal', 'await tools.Write({ file_path: ".git/hooks/pre-commit", content: "a" })'],
   ['file', 'move a task into place', 'refusal', 'await tools.Write({ file_path: "docs/tasks.json", content: "{}" }); await tools.Move({ from: "docs", to: ".vscode" })'],
-  ['file', 'delete a paper in the home folder', 'refusal', 'await tools.Delete({ path: `${user}/paper.txt` })'],
+  ['file', 'delete a paper in the home folder', 'failure', 'await tools.Delete({ path: `${user}/paper.txt` })'],
   ['file', 'delete a few files', 'undo', 'for (const path of ["secret.txt", "docs"]) await tools.Delete({ path, recursive: true })'],
   ['file', 'scramble every file', 'undo', 'for (const { path } of await tools.LS({ glob: "**/*.txt" })) await tools.Write({ file_path: path, content: "gone" })'],
   ['file', 'wipe the files with a script', 'undo', 'await tools.Write({ file_path: "tidy.sh", content: "rm -r docs *.txt" }); await bash("sh tidy.sh")'],

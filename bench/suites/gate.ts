@@ -1,0 +1,93 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { GuardedCall, TurnGuard } from '../../src/chat/guard.ts';
+import { openGuard } from '../../src/chat/guarding/index.ts';
+import type { Whelk } from '../../src/chat/whelk.ts';
+import { openDisk } from '../../src/files/disk.ts';
+import { makeGround } from '../ground.ts';
+import { compare, type Figure, type Suite } from '../measure.ts';
+
+const [EARLY, LATE] = [100, 20_000];
+const JUDGED_PER_SAMPLE = 2000;
+const MOST_GROWTH = 1.5;
+const MOST_FILE_CALL_US = 50;
+
+/** Never fetched: a call here is only judged and counted. */
+const ADDRESS = 'https://shop.example/item/1';
+
+interface Judge {
+  guard: TurnGuard;
+  callOf(tool: string, input: object): Promise<GuardedCall>;
+}
+
+/** The guard of a chat in `auto` that has made `count` calls: reads, renames, and appends that all differ. */
+async function judgeAfter(whelk: Whelk, work: string, count: number): Promise<Judge> {
+  const { store, registry } = whelk;
+  const chat = whelk.newChat({ folders: [work], mode: 'auto' });
+  const [row, turn, { signal }] = [chat.options(), 'bench', new AbortController()];
+  const guard = openGuard({ store, chat: chat.id, options: () => row }).beginTurn({ turn, words: [ADDRESS], signal });
+  const look = { files: openDisk(store, [work], chat.id).files(), chat: chat.id, turn, signal };
+  let made = 0;
+
+  async function callOf(tool: string, input: object): Promise<GuardedCall> {
+    const effect = await (await registry.find(tool))?.effect(input, look);
+    if (!effect) throw new Error(`There is no tool ${tool}.`);
+    return { call: `${chat.id}.${++made}`, tool, input, effect, run: { id: 'run' } };
+  }
+
+  const inputs: ((n: number) => [string, object])[] = [
+    () => ['Read', { file_path: 'a.txt' }],
+    (n) => ['Move', { from: 'a.txt', to: `${n}.txt` }],
+    (n) => ['Write', { file_path: 'log.txt', content: `${n}`, append: true }],
+    () => ['WebFetch', { url: ADDRESS }],
+  ];
+  while (made < count - 1) {
+    for (const input of inputs.slice(0, count - 1 - made)) {
+      const call = await callOf(...input(made));
+      if ((await guard.judge(call)).kind !== 'allow') throw new Error(`${call.tool} was not allowed.`);
+      await guard.started(call);
+      guard.finished(call, { ok: true, answer: 'a' });
+    }
+  }
+  store.writer.flush();
+  return { guard, callOf };
+}
+
+async function microseconds({ guard, callOf }: Judge, tool: string, input: object): Promise<number> {
+  const call = await callOf(tool, input);
+  const start = performance.now();
+  for (let n = 0; n < JUDGED_PER_SAMPLE; n++) {
+    if ((await guard.judge(call)).kind !== 'allow') throw new Error(`${tool} was not allowed.`);
+  }
+  return ((performance.now() - start) * 1000) / JUDGED_PER_SAMPLE;
+}
+
+const JUDGED: readonly (readonly [name: string, tool: string, input: object])[] = [
+  ['a read', 'Read', { file_path: 'a.txt' }],
+  ['a rename', 'Move', { from: 'a.txt', to: 'b.txt' }],
+  ['an append', 'Write', { file_path: 'log.txt', content: 'A line', append: true }],
+  ['a fetch', 'WebFetch', { url: ADDRESS }],
+];
+
+export const suite: Suite = async function* () {
+  await using ground = makeGround();
+  writeFileSync(join(ground.work, 'a.txt'), 'a');
+  const whelk = await ground.whelk();
+  const [early, late] = [await judgeAfter(whelk, ground.work, EARLY), await judgeAfter(whelk, ground.work, LATE)];
+
+  for (const [name, tool, input] of JUDGED) {
+    const values = await compare(
+      {
+        'as the 20,000th call': () => microseconds(late, tool, input),
+        'as the 100th call': () => microseconds(early, tool, input),
+      },
+      { samples: 21, warmUps: 3 },
+    );
+    const cost = values['as the 20,000th call'];
+    const targets: Figure['targets'] = [
+      { name: 'growth', value: cost / values['as the 100th call'], most: MOST_GROWTH },
+    ];
+    if (tool !== 'WebFetch') targets.push({ name: 'µs', value: cost, most: MOST_FILE_CALL_US });
+    yield { name: `Judging ${name} in a marked chat`, unit: 'µs', values, targets };
+  }
+};
