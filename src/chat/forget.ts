@@ -2,6 +2,7 @@ import { discardChatKept, discardKept, keptBytes } from '../files/kept.ts';
 import { Problem, UsageProblem } from '../protocol/problem.ts';
 import { eraseChatRows, eraseJournals } from '../store/erase.ts';
 import type { Store } from '../store/store.ts';
+import { discardCommands, discardRefused } from '../tools/shell/snapshots.ts';
 import { lockUndo } from '../undo/under-way.ts';
 
 /** Gives up Undo and Resume for all that has been kept since before `time`. What is running is spared. */
@@ -13,10 +14,10 @@ export async function expire(store: Store, time: Date): Promise<void> {
     for (const { call } of entries) store.ledger.setUndo(call, 'expired', []);
     eraseJournals(store, time);
     await store.writer.synced();
-    await discardKept(
-      store.home,
-      entries.flatMap(({ changes }) => changes),
-    );
+    const changes = entries.flatMap((entry) => entry.changes);
+    await discardCommands(store, changes);
+    await discardRefused(store.home, time);
+    await discardKept(store.home, changes);
   } finally {
     lock.release();
   }
@@ -37,9 +38,11 @@ export async function deleteChat(store: Store, chat: string): Promise<void> {
   if (!store.chats.get(chat)) throw new UsageProblem(`There is no chat ${chat}.`);
   const lock = await lockUndo(store);
   try {
+    const changes = store.ledger.list({ chat }).flatMap((entry) => entry.changes);
     eraseChatRows(store, chat, () => {
       if (store.live.turnOf(chat)) throw new Problem('This chat is busy. Stop it first.');
     });
+    await discardCommands(store, changes);
     await discardChatKept(store.home, chat);
   } finally {
     lock.release();

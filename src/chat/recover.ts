@@ -68,6 +68,7 @@ export async function recover(store: Store, findReverter: FindReverter): Promise
     if (last?.type === 'turn.started' && last.turn === turn)
       store.events.append(chat, { type: 'turn.ended', turn, status: 'interrupted', error: CUT_OFF });
   }
+  if (turns.length > 0) await (await import('../tools/shell/snapshots.ts')).clearAbandoned(store);
   await recoverUndo(store);
   store.writer.flush();
   await sweepEngines(store);

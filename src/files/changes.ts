@@ -49,6 +49,7 @@ export function moveChange(chat: string, from: string, to: string, state: State)
 }
 
 export const keptFolder = (home: string, chat: string): string => join(home, 'kept', chat);
+export const snapshotFolder = (home: string, name: string): string => join(home, 'snapshots', name);
 
 export function keptPath(home: string, { chat, id }: Kept, side: Side): string {
   return join(keptFolder(home, chat), `${id}.${side}`);

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import type { Change } from '../protocol/change.ts';
 import { codeOf } from '../protocol/problem.ts';
 import { arriving, cannotLink, carry } from './carry.ts';
-import { type FileChange, isFileChange, keptFolder, keptPath, type Side } from './changes.ts';
+import { type FileChange, isFileChange, keptFolder, keptPath, type Side, snapshotFolder } from './changes.ts';
 import { copyWhole, erase } from './copy.ts';
 import { raw } from './escaped.ts';
 import { childrenOf, look, syncFolder } from './look.ts';
@@ -58,11 +58,11 @@ export async function discardChatKept(home: string, chat: string): Promise<void>
   await erase(keptFolder(home, chat));
 }
 
-/** The space held for Undo, by one chat or by all. */
-export async function keptBytes(home: string, chat = ''): Promise<number> {
+/** The space held for Undo: the kept copies, and the snapshots that are taken before commands. */
+export async function keptBytes(home: string): Promise<number> {
   const pace = pacer();
   const counted = new Set<bigint>();
-  const waiting = [keptFolder(home, chat)];
+  const waiting = [keptFolder(home, ''), snapshotFolder(home, '')];
   let bytes = 0;
   for (let path = waiting.pop(); path !== undefined; path = waiting.pop()) {
     const stats = look(path);

@@ -27,7 +27,8 @@ function bubblewrap(program: string, entry: string): Wall {
   const command = [
     ...[program, '--unshare-all', '--as-pid-1', '--die-with-parent', '--new-session', '--cap-drop', 'ALL'],
     ...shown.flatMap((path) => ['--ro-bind-try', path, path]),
-    ...['--ro-bind', entry, inside, '--proc', '/proc', '--remount-ro', '/', '--info-fd', '3', '--'],
+    ...['--ro-bind', entry, inside, '--proc', '/proc', '--remount-ro', '/proc', '--remount-ro', '/'],
+    ...['--info-fd', '3', '--'],
   ];
   return { command, entry: inside, watches: true };
 }

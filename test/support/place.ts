@@ -19,6 +19,8 @@ export interface StartOptions {
   stdin?: string;
   env?: Record<string, string>;
   cwd?: string;
+  /** A program, with its arguments, that starts Node. */
+  through?: string[];
 }
 
 /** A temporary user, home and work folder, in which the built `whelk` runs with a cleared environment. */
@@ -66,8 +68,9 @@ function returnedBy(run: any, stderr: string): any {
   return new Error(`The run returned no JSON: ${run?.result ?? stderr}`);
 }
 
-function startWhelk(args: string[], { answer, stdin, env, cwd }: StartOptions) {
-  const child = spawn(process.execPath, [MAIN, ...args], { cwd, env });
+function startWhelk(args: string[], { answer, stdin, env, cwd, through = [] }: StartOptions) {
+  const [program = '', ...words] = [...through, process.execPath, MAIN, ...args];
+  const child = spawn(program, words, { cwd, env });
   onTestFinished(() => void child.kill('SIGKILL'));
   const events: any[] = [];
   const waiters = new Set<() => void>();

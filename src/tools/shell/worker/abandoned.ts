@@ -1,13 +1,14 @@
 import { readdirSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
+import { snapshotFolder } from '../../../files/changes.ts';
 import { erase } from '../../../files/copy.ts';
 import { look } from '../../../files/look.ts';
 import type { ProtectedPlaces } from '../../../files/protected.ts';
 import { Problem } from '../../../protocol/problem.ts';
 import { type Lock, tryLock } from '../../../store/lock.ts';
 import { conclude, isConcluded } from './compare.ts';
-import { Snapshot, snapshotFolder } from './snapshot.ts';
+import { Snapshot } from './snapshot.ts';
 
 const WORKER_WAIT_MS = 60_000;
 /** From the snapshot's last line to the command's start, at most. */
@@ -56,11 +57,11 @@ export async function awaitConclusion(home: string, name: string, places: Protec
   }
 }
 
-/** Clears away the snapshots that a power cut left beside `own`. */
-export async function sweepSnapshots(home: string, own: string, places: ProtectedPlaces): Promise<void> {
-  for (const name of readdirSync(dirname(own))) {
-    if (name.includes('.') || name === basename(own)) continue;
+/** Clears away the snapshots that a power cut left. */
+export async function sweepSnapshots(home: string, places: ProtectedPlaces): Promise<void> {
+  const all = snapshotFolder(home, '');
+  for (const name of look(all) ? readdirSync(all) : []) {
     // One that cannot be concluded stays, and its own Undo reports why.
-    await adopt(home, join(dirname(own), name), places).catch(() => {});
+    if (!name.includes('.')) await adopt(home, join(all, name), places).catch(() => {});
   }
 }

@@ -21,6 +21,9 @@ export interface Aftermath {
 
 const stepsPath = (home: string, { chat, id }: CommandChange): string => join(keptFolder(home, chat), `${id}.steps`);
 
+/** Holds the protected things that a chat's commands made. One may be the person's own, so none is destroyed at once. */
+export const refusedFolder = (home: string, chat: string): string => join(keptFolder(home, chat), 'refused');
+
 function makeKeptFolder(home: string, { chat }: CommandChange): string {
   const folder = keptFolder(home, chat);
   if (mkdirSync(folder, { recursive: true, mode: 0o700 }))
@@ -76,8 +79,10 @@ async function takeBackProtected(
   for (const path of made) {
     const stats = look(path);
     if (!stats || Number(stats.ctimeMs) > (endedBy ?? Number.POSITIVE_INFINITY)) continue;
-    const tag = `${change.id}-refused-${crypto.randomUUID()}`;
-    await carry(path, join(makeKeptFolder(home, change), tag), change.id);
+    makeKeptFolder(home, change);
+    const folder = refusedFolder(home, change.chat);
+    mkdirSync(folder, { recursive: true });
+    await carry(path, join(folder, crypto.randomUUID()), change.id);
     refused.push(path);
     if (found.open.delete(path))
       for (const inner of found.open.keys()) if (inner.startsWith(`${path}/`)) found.open.delete(inner);

@@ -11,6 +11,7 @@ const INSIDE =
   'cd -- "$WHELK_FOLDER" && echo >&3 && set -- "$WHELK_COMMAND" && unset WHELK_FOLDER WHELK_COMMAND OLDPWD && exec "$BASH" -c "$1" bash 3>&-';
 
 const DEVICES = ['/dev/null', '/dev/stdout', '/dev/stderr', '/dev/dtracehelper'];
+const KERNEL_SETTINGS = ['/proc/sys', '/proc/acpi', '/proc/scsi', '/proc/fs'];
 
 export interface Policy {
   readable: readonly string[];
@@ -62,12 +63,31 @@ export async function confine(program: string, policy: Policy): Promise<Confined
     ripgrepConfig: { command: '/bin/sh', args: ['-c', ':'] },
   });
   const covered = [...readdirSync('/').map((name) => `/${name}`), ...hidden];
-  return { line: sealCovers(line, covered), release: () => linux.cleanupBwrapMountPoints() };
+  return { line: sealKernel(sealCovers(line, covered)), release: () => linux.cleanupBwrapMountPoints() };
 }
 
 /** The library hides a folder under an empty one that takes writes and forgets them, so `mv a ..` would lose a file. */
 function sealCovers(line: string, covered: string[]): string {
-  const at = line.lastIndexOf(' --dev /dev ');
   const mounted = covered.filter((path) => line.includes(` ${quote(['--tmpfs', path])} `));
-  return `${line.slice(0, at)} ${quote(mounted.flatMap((path) => ['--remount-ro', path]))}${line.slice(at)}`;
+  return insertAt(
+    line,
+    ' --dev /dev ',
+    mounted.flatMap((path) => ['--remount-ro', path]),
+  );
+}
+
+/**
+ * The kernel lets root change its settings from inside any namespace, and some of them name programs that it runs.
+ * Those in /proc/sys/user hold for one namespace only, and the library's filter sets one.
+ */
+function sealKernel(line: string): string {
+  if (process.geteuid?.() !== 0) return line;
+  const closed = KERNEL_SETTINGS.flatMap((path) => ['--ro-bind-try', path, path]);
+  return insertAt(line, ' --unsetenv ', [...closed, '--bind', '/proc/sys/user', '/proc/sys/user']);
+}
+
+function insertAt(line: string, option: string, words: string[]): string {
+  const at = line.lastIndexOf(option);
+  if (at < 0) throw new Error('the sandbox library gave a command line that Whelk does not know');
+  return `${line.slice(0, at)} ${quote(words)}${line.slice(at)}`;
 }

@@ -42,7 +42,8 @@ function killGroup(pid: number | undefined): void {
 
 /** Runs a confined command line. When this resolves, its whole process group has been ended. */
 export function execute(line: string, order: Order, temporary: string, signal: AbortSignal): Promise<Executed> {
-  const child = spawn('/bin/bash', ['-c', `exec ${line}${IS_LINUX ? THROUGH_PIPES : ''}`], {
+  // This shell is outside the sandbox, and its HOME is a folder that commands write to.
+  const child = spawn('/bin/bash', ['--norc', '-c', `exec ${line}${IS_LINUX ? THROUGH_PIPES : ''}`], {
     env: {
       ...process.env,
       HOME: temporary,

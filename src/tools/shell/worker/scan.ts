@@ -10,6 +10,8 @@ import { figure } from '../../../protocol/text.ts';
 const MAX_KEPT_ENTRIES = 50_000;
 const MAX_KEPT_BYTES = 2 ** 30;
 const MAX_SCANNED_ENTRIES = 500_000;
+/** Each is a mount, and bubblewrap takes about 3,000. */
+export const MAX_LINKED_FILES = 300;
 
 export interface Scan {
   /** What a command may change, each folder before what is in it. */
@@ -96,6 +98,12 @@ export function whyTooLarge({ open }: Scan): string | undefined {
   if (open.size > MAX_KEPT_ENTRIES) return `The work folder holds over ${figure(MAX_KEPT_ENTRIES)} things, ${cannot}.`;
   const bytes = open.values().reduce((sum, stats) => sum + (stats.isFile() ? Number(stats.size) : 0), 0);
   return bytes > MAX_KEPT_BYTES ? `The work folder holds over ${MAX_KEPT_BYTES / 2 ** 30} GB, ${cannot}.` : undefined;
+}
+
+/** Why Undo might miss something that a command does in these folders. */
+export function whyNoUndo(found: Scan): string | undefined {
+  if (linkedElsewhere(found).length <= MAX_LINKED_FILES) return whyTooLarge(found);
+  return `Over ${MAX_LINKED_FILES} files in the work folder are hard links to files outside it, which a command could change through them.`;
 }
 
 /** Files that also have a name outside the folders, which a write here would change too. */

@@ -56,8 +56,6 @@ interface Update {
   at?: number;
 }
 
-export const snapshotFolder = (home: string, name: string): string => join(home, 'snapshots', name);
-
 export const stampOf = (stats: BigIntStats): string =>
   stats.isDirectory() ? `${stats.mode}` : `${stats.mode} ${stats.ino} ${stats.size} ${stats.mtimeNs} ${stats.ctimeNs}`;
 

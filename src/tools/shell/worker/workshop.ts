@@ -1,21 +1,20 @@
 import { existsSync, mkdirSync, mkdtempSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
+import { snapshotFolder } from '../../../files/changes.ts';
 import { erase } from '../../../files/copy.ts';
 import { type ProtectedPlaces, protectedPlaces } from '../../../files/protected.ts';
 import { messageOf, Problem } from '../../../protocol/problem.ts';
 import { type Lock, tryLock } from '../../../store/lock.ts';
 import type { CommandChange, Order, Output, Result, Setup } from '../requests.ts';
-import { lockPath, removeSnapshot, sweepSnapshots } from './abandoned.ts';
+import { lockPath, removeSnapshot } from './abandoned.ts';
 import { conclude } from './compare.ts';
 import { type Confined, confine } from './confine.ts';
 import { type Executed, execute } from './execute.ts';
-import { isRepository, linkedElsewhere, type Scan, scan, whyTooLarge } from './scan.ts';
-import { Snapshot, snapshotFolder } from './snapshot.ts';
+import { isRepository, linkedElsewhere, MAX_LINKED_FILES, type Scan, scan, whyNoUndo, whyTooLarge } from './scan.ts';
+import { Snapshot } from './snapshot.ts';
 import { isWithin, pathFolders, systemPaths } from './system-paths.ts';
 
-/** Each is a mount, and bubblewrap takes about 3,000. */
-const MAX_LINKED_FILES = 300;
 const MAX_REFUSED_NAMED = 10;
 
 /** What the commands of one turn share: a temporary folder and a snapshot. */
@@ -32,7 +31,7 @@ export class Workshop {
   }
 
   measure(folders: readonly string[]): string | undefined {
-    return whyTooLarge(scan(folders, this.#places));
+    return whyNoUndo(scan(folders, this.#places));
   }
 
   async run(order: Order, signal: AbortSignal): Promise<Result> {
@@ -51,13 +50,13 @@ export class Workshop {
   async #runChanging(order: Order, change: CommandChange, signal: AbortSignal): Promise<Result> {
     const { folders } = order;
     const found = scan(folders, this.#places);
-    const why = whyTooLarge(found);
+    const why = whyNoUndo(found);
     if (why && !order.withoutUndo) return { end: 'too-large', why };
 
     const snapshot = await this.#snapshot();
     const repositories = [...found.open.keys().filter(isRepository)];
     await snapshot
-      .begin(found, { change, folders, repositories, isKept: !why, timeoutMs: order.timeoutMs })
+      .begin(found, { change, folders, repositories, isKept: !whyTooLarge(found), timeoutMs: order.timeoutMs })
       .catch((error) => {
         throw new Problem(
           `The command was not run, because Whelk could not keep the work folder for Undo: ${messageOf(error)}`,
@@ -105,7 +104,6 @@ export class Workshop {
     const lock = tryLock(lockPath(folder));
     if (!lock) throw new Problem(`Whelk cannot lock a file in ${dirname(folder)}.`);
     this.#kept = { snapshot: new Snapshot(folder), folder, lock };
-    await sweepSnapshots(home, folder, this.#places);
     return this.#kept.snapshot;
   }
 }

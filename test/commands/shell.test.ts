@@ -1,0 +1,72 @@
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { makePlace } from '../support/place.ts';
+import { expectGone } from '../support/processes.ts';
+import { treeOf } from '../support/tree.ts';
+import { FULL, runCommands, startLongCommand, withSandbox } from './commands.ts';
+
+describe(...withSandbox('Bash'), () => {
+  test('behaves as a plain shell, in a folder with an awkward name', async () => {
+    const place = makePlace();
+    const cwd = join(place.work, `it's [a] "$folder" * é --dev`);
+    mkdirSync(cwd);
+    const commands = {
+      temporary: 'f=$(mktemp) && echo kept > "$f" && cat "$f" && mktemp -d > /dev/null',
+      document: "cat <<EOF\n$((1 + 2)) 'a' \"b\" \\$c\nEOF\ncat <<'EOF'\n$HOME `x` !\nEOF",
+      punctuation: `printf '%s|' 'a b' "c'd" '!!' \\* {1..3} $'\\t' "$#" "$0"; [[ ! -e no ]] && echo '#' # comment`,
+      streams: 'echo out > /dev/stdout; diff <(echo a) <(echo a); cat; pwd; ls -A',
+      pipe: 'yes | head -n 2; echo "${PIPESTATUS[@]}"',
+    };
+    const { answers } = await runCommands(place, { ...commands, fails: 'echo no > /dev/stderr; exit 7' }, { cwd });
+    for (const [name, command] of Object.entries(commands)) {
+      const env = { PATH: process.env.PATH, TMPDIR: place.root };
+      const plain = execFileSync('bash', ['--norc', '-c', 'bash -c "$0" < /dev/null | cat', command], {
+        cwd,
+        env,
+        encoding: 'utf8',
+      });
+      expect((answers as any)[name], name).toEqual({ stdout: plain, stderr: '', exitCode: 0 });
+    }
+    expect(answers.fails).toEqual({ stdout: '', stderr: 'no\n', exitCode: 7 });
+    expect(readdirSync(cwd)).toEqual([]);
+  });
+
+  test('ends a child with its shell, and a command at its timeout', async () => {
+    const { answers } = await runCommands(makePlace(), {
+      background: 'exec 9> lock; flock 9; sleep 600 & echo done',
+      lockIsFree: 'flock --wait 60 lock echo free',
+      slow: { command: 'sleep 600', timeout: 50 },
+    });
+    expect([answers.background.stdout, answers.lockIsFree.stdout]).toEqual(['done\n', 'free\n']);
+    expect(answers.slow).toContain('timed out after 50 ms');
+  });
+
+  test('breaks no character of a long output, and says where it cut', async () => {
+    const { value } = await makePlace().run(
+      `const printed = async (count) => (await tools.Bash({ command: 'yes € | head -n ' + count + ' | tr -d "\\\\n"' })).stdout;
+      return [await printed(1e6), await printed(2e6)].map((text) => [/^€*/.exec(text)[0].length, text.replace(/^€*/, '')]);`,
+      FULL,
+    );
+    const fits = Math.floor(2 ** 22 / 3);
+    expect(value).toEqual([
+      [1e6, ''],
+      [fits, expect.stringContaining(`\n[Output cut: ${(6e6 - 3 * fits).toLocaleString('en')} more bytes not shown.`)],
+    ]);
+  });
+
+  test.each(['SIGINT', 'SIGKILL'] as const)('after %s leaves no process or file, and can be undone', async (signal) => {
+    const place = makePlace({ files: { 'a.txt': 'a' } });
+    const before = treeOf(place.work);
+    const { whelk, temporary, processes } = await startLongCommand(place, 'rm a.txt');
+    expect(processes.map(({ command }) => command).join()).toContain('sleep 600');
+    whelk.child.kill(signal);
+    await whelk.ended;
+    await expectGone(processes);
+    const left = [place.work, temporary, join(place.home, 'snapshots')].map((folder) => readdirSync(folder));
+    expect(left).toEqual([['started'], [], []]);
+    expect((await place.whelk(['undo', '--yes'])).status).toBe(0);
+    expect(treeOf(place.work)).toEqual(before);
+  });
+});

@@ -1,0 +1,165 @@
+import { chmodSync, linkSync, mkdirSync, readdirSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { freeSpace, spaceHeld } from '../../src/chat/forget.ts';
+import { openStore } from '../../src/store/store.ts';
+import { makePlace, type Place } from '../support/place.ts';
+import { treeOf } from '../support/tree.ts';
+import {
+  cutPower,
+  FULL,
+  keepTemporaryFiles,
+  ORDINARY,
+  runCommands,
+  startLongCommand,
+  withSandbox,
+} from './commands.ts';
+
+const LARGE = Buffer.alloc(3 * 2 ** 20, 'large');
+
+describe(...withSandbox('Undo of commands'), () => {
+  test.each([
+    ['this user', {}],
+    ['an ordinary user', ORDINARY],
+  ])('of %s restores every byte, mode and time, and redo the result', async (_, options) => {
+    const files = { 'a.txt': 'one', 'b.txt': 'two', 'c d/é.txt': 'three', 'c d/e/f': '', same: 'abc', large: LARGE };
+    const place = makePlace({ files });
+    symlinkSync('a.txt', join(place.work, 'link'));
+    chmodSync(join(place.work, 'b.txt'), 0o640);
+    const before = treeOf(place.work);
+    const { answers, ended } = await runCommands(
+      place,
+      {
+        edit: 'sed -i s/one/uno/ a.txt && echo more >> large',
+        swap: 'mv a.txt t && mv b.txt a.txt && mv t b.txt',
+        nothing: 'touch t && rm t',
+        sameSizeAndTime: 'cp -p same "$TMPDIR" && printf xyz > same && touch -r "$TMPDIR/same" same',
+        folder: 'mv "c d" moved && rm -r moved/e && echo file > moved/e',
+        types: 'rm large link && mkdir -p large/in && ln -s b.txt link && echo x > large/in/x',
+        modes: 'chmod 400 a.txt && touch -d 2001-01-01 b.txt && chmod 500 large/in',
+      },
+      options,
+    );
+    for (const [name, answer] of Object.entries(answers)) expect(answer.exitCode, name).toBe(0);
+    expect(ended.run.changes).toBe(6);
+    const after = treeOf(place.work);
+    for (const [command, tree] of [
+      ['undo', before],
+      ['redo', after],
+      ['undo', before],
+    ] as const) {
+      const { status, stdout, stderr } = await place.whelk([command, '--yes'], options);
+      expect(status, stdout + stderr).toBe(0);
+      expect(treeOf(place.work)).toEqual(tree);
+    }
+  });
+
+  test('holds when commands and file tools are mixed and run at once', async () => {
+    const place = makePlace({ files: { log: '' } });
+    const before = treeOf(place.work);
+    await place.run(
+      `await Promise.all([1, 2, 3].flatMap((n) => [
+        tools.MakeDir({ path: 'new' }),
+        tools.Write({ file_path: 'new/' + n, content: String(n) }),
+        tools.Bash({ command: 'cat new/' + n + ' >> log && rm -r new' }),
+      ]))`,
+      FULL,
+    );
+    expect(place.read('log')).toBe('123');
+    expect((await place.whelk(['undo', '--yes'])).status).toBe(0);
+    expect(treeOf(place.work)).toEqual(before);
+  });
+
+  test('leaves alone what the person changed, between commands or since', async () => {
+    const place = makePlace({ files: { 'in/a': 'first', b: 'first', c: 'first' } });
+    const answer = ({ step }: any) => (step === 2 && place.write('in/a', 'second')) || 'allow';
+    await runCommands(place, { one: 'echo x > b', two: 'rm in/a', three: 'echo x > c' }, { answer }, []);
+    place.write('c', 'mine');
+    expect((await place.whelk(['undo', '--yes'])).status).toBe(1);
+    expect(['in/a', 'b', 'c'].map(place.read)).toEqual(['second', 'first', 'mine']);
+  });
+
+  test.each([
+    ['over 1 GB', (place: Place) => truncateSync(join(place.work, 'a'), 2 ** 30 + 1)],
+    [
+      'hard links to files outside it',
+      (place: Place) => {
+        mkdirSync(join(place.root, 'outside'));
+        for (let n = 0; n <= 300; n++) {
+          writeFileSync(join(place.root, `outside/${n}`), '');
+          linkSync(join(place.root, `outside/${n}`), join(place.work, `${n}`));
+        }
+      },
+    ],
+  ])('asks first where it could fall short: %s', async (why, prepare) => {
+    const place = makePlace({ files: { a: '', b: '' } });
+    prepare(place);
+    const { ended, answers } = await runCommands(place, { reads: 'ls b', removes: 'rm b' });
+    expect(ended.questions).toMatchObject([{ rule: 'no-undo', step: 2, reason: expect.stringContaining(why) }]);
+    expect(answers.removes).toMatch(/^Declined/);
+    expect(place.read('b')).toBe('');
+  });
+
+  test('survives a power cut in the middle of a command', async () => {
+    const place = makePlace({ files: { small: 'small', large: LARGE } });
+    const before = treeOf(place.work);
+    const { whelk } = await startLongCommand(place, 'rm small; echo x > large');
+    await cutPower(whelk);
+    expect((await place.whelk(['undo', '--yes'])).status).toBe(0);
+    expect(treeOf(place.work)).toEqual(before);
+    expect(readdirSync(join(place.home, 'snapshots'))).toEqual([]);
+  });
+});
+
+describe(...withSandbox('the space that commands hold'), () => {
+  /** A run that waits after its command, with the snapshot still in use. */
+  async function startHolding() {
+    const place = makePlace({ files: { large: LARGE, small: 'small' } });
+    keepTemporaryFiles(place);
+    const whelk = place.startScript(
+      `await tools.Bash({ command: 'rm small' });
+      await tools.Bash({ command: 'p=bash; echo planted > .\${p}rc' });
+      note('held');
+      await new Promise((resolve) => setTimeout(resolve, 1e5));`,
+      FULL,
+    );
+    await whelk.event((event) => JSON.stringify(event).includes('"held"'));
+    const end = () => cutPower(whelk);
+    return { place, end, snapshots: () => readdirSync(join(place.home, 'snapshots')) };
+  }
+
+  test('is counted, spared while in use, and freed afterwards', async () => {
+    const { place, end, snapshots } = await startHolding();
+    const store = openStore(place.env);
+    try {
+      await freeSpace(store);
+      expect(await spaceHeld(store)).toBeGreaterThan(LARGE.length);
+      await end();
+      await freeSpace(store);
+      expect(snapshots()).toEqual([]);
+      await place.whelk(['forget', '--undo', '--yes']);
+      expect(await spaceHeld(store)).toBe(0);
+    } finally {
+      store.close();
+    }
+  });
+
+  test('goes at the next start after a power cut, but for what Undo needs', async () => {
+    const { place, end, snapshots } = await startHolding();
+    await end();
+    await place.whelk(['undo', '--yes']);
+    expect([snapshots(), place.read('small')]).toEqual([[], 'small']);
+  });
+
+  test('goes with its chat, even if the snapshot is damaged', async () => {
+    const place = makePlace({ files: { large: LARGE } });
+    const { whelk } = await startLongCommand(place, 'rm large');
+    const { chat } = await whelk.event(() => true);
+    await cutPower(whelk);
+    const snapshots = join(place.home, 'snapshots');
+    writeFileSync(join(snapshots, readdirSync(snapshots).sort()[0] ?? '', 'index'), 'damaged\n');
+    const { stdout, stderr } = await place.whelk(['forget', '--chat', chat, '--yes']);
+    expect(stdout + stderr).toMatch(/Deleted the chat\. Freed 3(\.\d)? MB/);
+    expect(readdirSync(snapshots)).toEqual([]);
+  });
+});
