@@ -1,0 +1,106 @@
+import { chmodSync, statSync } from 'node:fs';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { decodeText, encodeText } from '../../src/files/text.ts';
+import { openFolder } from './folder.ts';
+
+/** Ways to save one text. */
+const FORMS: Record<string, (text: string) => Buffer> = {
+  'UTF-8': (text) => Buffer.from(text),
+  'UTF-8 with a mark and CRLF': (text) => Buffer.from(`\ufeff${text.replaceAll('\n', '\r\n')}`),
+  'CR alone': (text) => Buffer.from(text.replaceAll('\n', '\r')),
+  'Latin-1': (text) => Buffer.from(text, 'latin1'),
+  'UTF-16 with a mark and CRLF': (text) => Buffer.from(`\ufeff${text.replaceAll('\n', '\r\n')}`, 'utf16le'),
+  'UTF-16, big-endian': (text) => Buffer.from(`\ufeff${text}`, 'utf16le').swap16(),
+  'UTF-16 with no mark': (text) => Buffer.from(text, 'utf16le'),
+  'UTF-8 with a stray byte': (text) => Buffer.concat([Buffer.from(`${text}ééé`), Buffer.of(0xff)]),
+};
+
+test.each(Object.entries(FORMS))('%s: a file is read, searched and changed, and keeps its form', async (_, save) => {
+  const text = 'Café\nfirst line\nsecond line\nno line end';
+  const { call, bytes } = await openFolder({ 'a.txt': save(text) });
+  const file_path = 'a.txt';
+
+  const content = await call('Read', { file_path });
+  expect(content.replace(/\r\n?/g, '\n').slice(0, text.length)).toBe(text);
+  await call('Write', { file_path, content: 'Other words, né' });
+  await call('Write', { file_path, content });
+  expect(bytes(file_path)).toEqual(save(text));
+
+  expect(await call('Grep', { pattern: '^Café$|^second line$' })).toEqual([
+    { path: 'a.txt', line: 1, text: 'Café' },
+    { path: 'a.txt', line: 3, text: 'second line' },
+  ]);
+  await call('Edit', { file_path, old_string: 'line\nsecond', new_string: 'row\nnéw\n2nd' });
+  expect(bytes(file_path)).toEqual(save('Café\nfirst row\nnéw\n2nd line\nno line end'));
+});
+
+test('any bytes that are read as text are written back as they were', () => {
+  const mark = fc.constantFrom([], [0xef, 0xbb, 0xbf], [0xff, 0xfe], [0xfe, 0xff], [0xff, 0xfe, 0, 0]);
+  fc.assert(
+    fc.property(mark, fc.uint8Array({ maxLength: 24 }), (start, rest) => {
+      const bytes = Buffer.from([...start, ...rest]);
+      const decoded = decodeText(bytes);
+      fc.pre(decoded !== undefined);
+      expect(encodeText(JSON.parse(JSON.stringify(decoded.text)), decoded)).toEqual(bytes);
+    }),
+    { seed: 1, numRuns: 3000 },
+  );
+});
+
+test('in a script, Read and Write change no byte, and eight Edits at once all reach the file', async () => {
+  const json = '\ufeff{ "id": 9007199254740993 }\r\n\t';
+  const parts = Array.from({ length: 8 }, (_, n) => `part ${n}\n`);
+  const { run, read } = await openFolder({ 'a.json': json, 'parts.txt': parts.join('') });
+  const { value } = await run(
+    `const content = await tools.Read({ file_path: 'a.json' });
+     await tools.Write({ file_path: 'a.json', content });
+     await Promise.all([0, 1, 2, 3, 4, 5, 6, 7].map((n) =>
+       tools.Edit({ file_path: 'parts.txt', old_string: 'part ' + n, new_string: 'done ' + n })));
+     return [typeof content];`,
+    ['--mode', 'edits'],
+  );
+  expect(value).toEqual(['string']);
+  expect(read('a.json')).toBe(json);
+  expect(read('parts.txt')).toBe(parts.join('').replaceAll('part', 'done'));
+});
+
+test('Edit takes its strings as plain text, and changes one place unless told otherwise', async () => {
+  const { call, read } = await openFolder({ 'a.txt': 'a.*(b)[$1]\\d ab\r\nx\nx\r\n' });
+  const edit = (old_string: string, new_string: string, more = {}) =>
+    call('Edit', { file_path: 'a.txt', old_string, new_string, ...more });
+  await edit('a.*(b)[$1]\\d', "$& $1 $$ $` $'");
+  await expect(edit('x', 'y')).rejects.toThrow('old_string is in a.txt 2 times');
+  await expect(edit('a.', 'y')).rejects.toThrow('old_string is not in a.txt');
+  expect(await edit('x\n', 'y\nz\n', { replace_all: true })).toMatchObject({ path: 'a.txt', replaced: 2 });
+  expect(read('a.txt')).toBe("$& $1 $$ $` $' ab\r\ny\nz\ny\r\nz\r\n");
+});
+
+test('a character that the encoding lacks is named, and the file stays', async () => {
+  const latin = Buffer.from('Café', 'latin1');
+  const { call, bytes } = await openFolder({ 'a.txt': latin });
+  await expect(call('Edit', { file_path: 'a.txt', old_string: 'Caf', new_string: '☕' })).rejects.toThrow('no "☕"');
+  await expect(call('Write', { file_path: 'a.txt', content: '☕', append: true })).rejects.toThrow('no "☕"');
+  expect(bytes('a.txt')).toEqual(latin);
+  await call('Write', { file_path: 'a.txt', content: ' 3 €', append: true });
+  expect(bytes('a.txt')).toEqual(Buffer.from('Café 3 \x80', 'latin1'));
+});
+
+test('a write keeps the mode, and a read-only file is left alone', async () => {
+  const { call, at, read } = await openFolder({ 'run.sh': 'old', 'locked.txt': 'old' });
+  chmodSync(at('run.sh'), 0o751);
+  chmodSync(at('locked.txt'), 0o444);
+  await call('Write', { file_path: 'run.sh', content: 'new' });
+  expect(statSync(at('run.sh')).mode & 0o777).toBe(0o751);
+  await expect(call('Write', { file_path: 'locked.txt', content: 'new' })).rejects.toThrow('is read-only');
+  expect(read('locked.txt')).toBe('old');
+});
+
+test('Read gives lines on request, and says how to ask for less', async () => {
+  const { call } = await openFolder({ 'a.txt': 'one\r\ntwo\nthree', empty: '', long: 'word\n'.repeat(30_000) });
+  expect(await call('Read', { file_path: 'a.txt', offset: 2, limit: 1 })).toBe('two\n');
+  expect(await call('Read', { file_path: 'a.txt', offset: '3' })).toBe('three');
+  expect(await call('Read', { file_path: 'empty' })).toBe('');
+  await expect(call('Read', { file_path: 'a.txt', offset: 9 })).rejects.toThrow('has 3 lines');
+  await expect(call('Read', { file_path: 'long' })).rejects.toThrow('Ask for fewer lines with offset and limit');
+});
