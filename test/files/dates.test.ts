@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { withDate } from '../../src/chat/samples/photos-exif.ts';
 import { picture } from '../../src/chat/samples/photos-picture.ts';

@@ -14,10 +14,11 @@ export async function openFolder(files: PlaceOptions['files'] = {}) {
   onTestFinished(() => whelk.close());
   const { store, registry } = whelk;
   const chat = whelk.newChat({ folders: [place.work], mode: 'full' });
-  store.events.subscribe((event) => {
+  const unsubscribe = store.events.subscribe((event) => {
     if (event.type !== 'question.asked' || event.chat !== chat.id) return;
     setImmediate(() => store.live.reply(event.question, { answer: 'allow' }));
   });
+  onTestFinished(unsubscribe);
   let turn = chat.beginTurn({ words: [] });
   const turnTo =
     (direction: 'undo' | 'redo') =>

@@ -1,5 +1,5 @@
 import { chmodSync, statSync } from 'node:fs';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { decodeText, encodeText } from '../../src/files/text.ts';
 import { openFolder } from './folder.ts';
