@@ -55,7 +55,11 @@ export async function callTool(route: Route, request: CallRequest): Promise<Call
     return { outcome: performed.outcome, changed: false, cutOff: true };
 
   trail.started(tool?.label, admitted?.passage.call.effect);
-  if (admitted) performed = await perform(route, admitted.passage, admitted.permission);
+  if (admitted) {
+    // A rehearsal reads the record, which fails when the disk is full.
+    const failed = (error: unknown): Performed => ({ outcome: failure(error, request.tool) });
+    performed = await perform(route, admitted.passage, admitted.permission).catch(failed);
+  }
   const { outcome, settle, changed = false } = performed as Performed;
   const cutOff = outcome.status !== 'done' && request.halt.aborted;
 

@@ -1,5 +1,6 @@
+import { hash } from 'node:crypto';
 import { closeSync, linkSync, openSync, renameSync, unlinkSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { codeOf } from '../protocol/problem.ts';
 import { copyWhole, erase } from './copy.ts';
 import { raw } from './escaped.ts';
@@ -13,16 +14,37 @@ export const cannotLink = (error: unknown): boolean => NO_LINKS.has(codeOf(error
 /** Temporary names follow from a change's id, so that whoever comes after a crash finds them. */
 export const arriving = (path: string, id: string): string => join(dirname(path), `.whelk-${id}.in`);
 const leaving = (path: string, id: string): string => join(dirname(path), `.whelk-${id}.out`);
+/** Says that the empty file at the path only holds the name. */
+const claimNote = (path: string): string =>
+  join(dirname(path), `.whelk-${hash('sha1', basename(path)).slice(0, 16)}.claim`);
 
-export const isTemporary = (name: string): boolean => /^\.whelk-[0-9a-f]{16}(-before|-after)?\.(in|out)$/.test(name);
+export const isTemporary = (name: string): boolean =>
+  /^\.whelk-[0-9a-f]{16}(-before|-after)?\.(in|out|claim)$/.test(name);
 
-function renameOverClaim(from: string, to: string): void {
-  closeSync(openSync(raw(to), 'wx'));
+/** After a crash on a disk without hard links: frees a name that was claimed and not yet used. */
+export function tidyClaim(path: string): void {
+  if (!look(claimNote(path))) return;
+  const stats = look(path);
+  if (stats?.isFile() && stats.size === 0n) unlinkSync(raw(path));
+  unlinkSync(raw(claimNote(path)));
+}
+
+/** For a disk without hard links, such as a camera's card. An empty file gets no note, or it would be taken for a claim. */
+function renameOverClaim(from: string, to: string, isEmpty: boolean): void {
+  if (!isEmpty) closeSync(openSync(raw(claimNote(to)), 'w'));
+  try {
+    closeSync(openSync(raw(to), 'wx'));
+  } catch (error) {
+    if (!isEmpty) unlinkSync(raw(claimNote(to)));
+    throw error;
+  }
   try {
     renameSync(raw(from), raw(to));
   } catch (error) {
     unlinkSync(raw(to));
     throw error;
+  } finally {
+    tidyClaim(to);
   }
 }
 
@@ -39,7 +61,7 @@ export function renameToFree(from: string, to: string): void {
     linkSync(raw(from), raw(to));
   } catch (error) {
     if (!cannotLink(error)) throw error;
-    renameOverClaim(from, to);
+    renameOverClaim(from, to, stats.size === 0n);
     return;
   }
   try {

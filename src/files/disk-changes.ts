@@ -13,7 +13,7 @@ import { promisify } from 'node:util';
 import type { ChangeLog } from '../protocol/change.ts';
 import { Problem } from '../protocol/problem.ts';
 import { arriving, carry, renameToFree } from './carry.ts';
-import { type FileChange, moveChange, pathChange } from './changes.ts';
+import { type FileChange, moveChange, type PathChange, pathChange } from './changes.ts';
 import { copyWhole, syncFile } from './copy.ts';
 import type { Reads } from './disk-reads.ts';
 import { raw } from './escaped.ts';
@@ -21,7 +21,7 @@ import { READ_BYTES } from './files.ts';
 import { keepCopy, putAway } from './kept.ts';
 import { look, modeOf } from './look.ts';
 import { SMALL_BYTES } from './pace.ts';
-import { deepState, digestOf, type State, shallowState } from './state.ts';
+import { deepState, digestOf, isInState, type State, shallowState } from './state.ts';
 import { tidy } from './tidy.ts';
 import type { Volume } from './volume.ts';
 
@@ -83,12 +83,14 @@ export function diskChanges({ home, chat, umask }: Recording, log: ChangeLog | u
     log?.amend([...steps]);
   }
 
-  /** For work whose last act is the change. If it fails, whatever is at the path is not Whelk's doing. */
-  async function allOrNothing(change: FileChange, work: () => Promise<void>): Promise<void> {
+  /** For work whose last act is the change. If it fails, anything else at the path is not Whelk's doing. */
+  async function allOrNothing(change: PathChange, work: () => Promise<void>): Promise<void> {
     try {
       await work();
     } catch (error) {
       await tidy(home, change);
+      // What failed was only the clearing up.
+      if (await isInState(change.path, change.after)) return;
       steps.splice(steps.indexOf(change), 1);
       log?.amend([...steps]);
       throw error;

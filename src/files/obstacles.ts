@@ -100,6 +100,15 @@ async function pathObstacle(
   return isMissed ? { path, why: 'has been deleted since', forceable: true } : lacksFolder(path);
 }
 
+/**
+ * For a step that a crash caught on its way from that side: whether it never left. Leaving begins by keeping a copy,
+ * so with none kept, whatever is at the path is the person's own doing.
+ */
+export async function neverLeft(home: string, change: FileChange, side: Side): Promise<boolean> {
+  if (change.kind === 'file.move' || !needsCopy(change[side]) || look(keptPath(home, change, side))) return false;
+  return !(await isAt(change, otherSide(side)));
+}
+
 /** For a step that is not at that side yet. Changes nothing. */
 export function obstacleTo(home: string, change: FileChange, side: Side, ahead?: Ahead): Promise<Obstacle | undefined> {
   return change.kind === 'file.move' ? moveObstacle(change, side, ahead) : pathObstacle(home, change, side, ahead);

@@ -48,11 +48,15 @@ async function present(path: string, wanted: State): Promise<State> {
   return isBare ? state : deepState(path);
 }
 
-async function turnPath(home: string, given: PathChange, side: Side, forced: boolean): Promise<PathChange> {
-  const { path, [side]: wanted } = given;
+/** What a forced step finds becomes its other side, so going back restores it. */
+export async function asFound(change: FileChange, side: Side): Promise<FileChange> {
+  if (change.kind === 'file.move') return { ...change, state: shallowState(endsOf(change, side)[0]) };
+  return { ...change, [otherSide(side)]: await present(change.path, change[side]) };
+}
+
+async function turnPath(home: string, change: PathChange, side: Side): Promise<PathChange> {
+  const { path, [side]: wanted } = change;
   const leaving = otherSide(side);
-  // What a forced step finds becomes the other side, so going back restores it.
-  const change = forced ? { ...given, [leaving]: await present(path, wanted) } : given;
   const found = look(path) ? change[leaving]?.type : undefined;
   if (found === 'folder' && wanted?.type === 'folder') chmodSync(raw(path), wanted.mode);
   else if (found === 'file' && wanted?.type === 'file') {
@@ -77,7 +81,7 @@ async function turnMove(home: string, change: MoveChange, side: Side, forced: bo
 
 /** Takes a step to a side. It has no obstacle, or one that the person has overridden. */
 export function turn(home: string, change: FileChange, side: Side, forced: boolean): Promise<FileChange> {
-  return change.kind === 'file.move' ? turnMove(home, change, side, forced) : turnPath(home, change, side, forced);
+  return change.kind === 'file.move' ? turnMove(home, change, side, forced) : turnPath(home, change, side);
 }
 
 /** Once a move has left a name that it took by force, gives the name back to what had it. */

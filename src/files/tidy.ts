@@ -1,6 +1,6 @@
 import { unlinkSync } from 'node:fs';
-import { arriving, isHalfLinked, tidyCarry } from './carry.ts';
-import { type FileChange, keptPath } from './changes.ts';
+import { arriving, isHalfLinked, tidyCarry, tidyClaim } from './carry.ts';
+import { type FileChange, keptPath, pathsOf } from './changes.ts';
 import { erase } from './copy.ts';
 import { raw } from './escaped.ts';
 import { tagOf } from './kept.ts';
@@ -15,6 +15,8 @@ async function tidyBetween(path: string, other: string, tag: string): Promise<vo
 
 /** Clears away what a crash or a failure left half done. It is safe at any time, and can itself be cut off. */
 export async function tidy(home: string, change: FileChange): Promise<void> {
+  for (const path of [...pathsOf(change), keptPath(home, change, 'before'), keptPath(home, change, 'after')])
+    tidyClaim(path);
   if (change.kind === 'file.move') await tidyBetween(change.from, change.to, change.id);
   else await erase(arriving(change.path, change.id));
   for (const side of ['before', 'after'] as const) {

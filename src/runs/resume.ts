@@ -47,11 +47,13 @@ function withoutFatal<Answer extends Finished>(answers: Answer[], fatal: number 
 
 /** A call that took effect but lost its answer is taken back, so that making it again gives the true answer. */
 async function takeBack(host: RunHost, entry: LedgerEntry): Promise<boolean> {
-  if (entry.effect.irreversible !== undefined || entry.changes.length === 0 || entry.state !== 'done') return false;
+  // Files can be looked at, so one that stopped half-way is taken back too. A conflict leaves it in doubt.
+  const isKnown = entry.state === 'done' || entry.effect.kind === 'change-files';
+  if (entry.effect.irreversible !== undefined || entry.changes.length === 0 || !isKnown) return false;
   const { ledger, writer } = host.store;
   // Pending again, so that a crash from here on is settled by looking at the files.
   if (!ledger.begin(entry)) return false;
-  await ledger.keep(entry.call, entry.changes);
+  await writer.synced();
   let undone = true;
   for (const change of entry.changes.toReversed()) {
     const reverter = await host.findReverter(change.kind);
@@ -72,8 +74,13 @@ function watchFiles(
   let unseenSinceMs = cutOffMs;
   const isChanged = (path: string): boolean => {
     if (sight.has(path)) return sight.get(path) !== versionOf(files, path);
-    const entry = files.stat(path);
-    return entry?.type === 'file' && entry.modifiedMs > unseenSinceMs && entry.modifiedMs <= Date.now();
+    try {
+      const entry = files.stat(path);
+      return entry?.type === 'file' && entry.modifiedMs > unseenSinceMs && entry.modifiedMs <= Date.now();
+    } catch {
+      // A link, in a folder that is moved or deleted whole.
+      return false;
+    }
   };
   return {
     changed: ({ effect }) => (effect.kind === 'command' ? undefined : pathsOf(effect.changes).find(isChanged)),

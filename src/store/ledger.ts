@@ -38,8 +38,9 @@ export interface Ledger {
   /**
    * Records the call as pending, which also claims what it touches against every other chat and process.
    * False, with nothing recorded, while one of those has an overlapping call pending.
+   * An entry that is taken up again keeps its change set.
    */
-  begin(call: LedgerCall): boolean;
+  begin(call: LedgerCall & { changes?: readonly Change[] }): boolean;
   /** Whether a live process has a call pending that overlaps this effect. */
   isClaimed(effect: Pick<Effect, 'kind' | 'reads' | 'changes' | 'target'>): boolean;
   /** Stores the change set so far, and resolves once it would survive a power cut. */
@@ -111,15 +112,16 @@ export function openLedger(database: Database, writer: Writer, owner: Owner): Le
       writer.flush();
       return isClaimed(effect);
     },
-    begin: ({ call, chat, turn, run, step, tool, effect }) =>
+    begin: ({ call, chat, turn, run, step, tool, effect, changes = [] }) =>
       writer.now(() => {
         if (isClaimed(effect, chat)) return false;
         // Resume makes a call again under its id, if the first try changed nothing.
         database.run(
-          `INSERT OR REPLACE INTO ledger (call, chat, turn, run, step, tool, kind, at, owner, state, effect, kept_at)
-           VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, 'pending', ?10, ?8)`,
+          `INSERT OR REPLACE INTO ledger (call, chat, turn, run, step, tool, kind, at, owner, state, effect, kept_at, changes)
+           VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, 'pending', ?10, ?8, ?11)`,
           ...[call, chat, turn, run ?? null, step ?? null, tool, effect.kind, new Date().toISOString(), owner.id()],
           JSON.stringify(effect, withoutLists),
+          JSON.stringify(changes),
         );
         return true;
       }),

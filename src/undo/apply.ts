@@ -1,5 +1,6 @@
 import { dirname } from 'node:path';
 import { isFileChange, keptFolder, pathsOf } from '../files/changes.ts';
+import { explained } from '../files/errors.ts';
 import { folded, syncFolder } from '../files/look.ts';
 import { pacer } from '../files/pace.ts';
 import type { UndoResult } from '../protocol/undo.ts';
@@ -49,13 +50,17 @@ function* batchesOf(entries: LedgerEntry[]): Generator<LedgerEntry[]> {
 function syncFolders(home: string, batch: LedgerEntry[]): void {
   const changes = batch.flatMap((entry) => entry.changes.filter(isFileChange));
   const folders = changes.flatMap((change) => [keptFolder(home, change.chat), ...pathsOf(change).map(dirname)]);
-  for (const folder of new Set(folders)) syncFolder(folder);
+  try {
+    for (const folder of new Set(folders)) syncFolder(folder);
+  } catch (error) {
+    throw explained(error, 'finish putting things back');
+  }
 }
 
 async function turnAll(store: Store, reverterOf: ReverterOf, subject: Subject, request: ApplyRequest): Promise<Tally> {
   const { direction, force = false, signal } = request;
   const { during, after } = STATES[direction];
-  const takeSteps = stepper(subject);
+  const steps = stepper(subject);
   const pace = pacer();
   const outcome: Tally = { changes: 0, conflicts: [], stopped: false };
 
@@ -70,7 +75,14 @@ async function turnAll(store: Store, reverterOf: ReverterOf, subject: Subject, r
       const wasBegun = isBegun;
       // A step that throws may have got half-way.
       isBegun = true;
-      const reverted = await reverter.revert(change, { direction, force });
+      const reverted = await reverter.revert(change, {
+        ...{ direction, force, halfWay: entry.undo === 'undoing' || entry.undo === 'redoing' },
+        keep(amended) {
+          entry.changes[position] = amended;
+          store.ledger.setUndo(entry.call, during, entry.changes);
+          return store.writer.synced();
+        },
+      });
       isBegun = wasBegun || reverted.done;
       if (!reverted.done) return { reason: reverted.conflict, forceable: !force && reverted.forceable !== false };
       entry.changes[position] = reverted.change ?? change;
@@ -78,7 +90,7 @@ async function turnAll(store: Store, reverterOf: ReverterOf, subject: Subject, r
       if (reverted.change && !isFileChange(change)) store.ledger.setUndo(entry.call, during, entry.changes);
       return undefined;
     };
-    const conflict = await takeSteps(entry, tryStep);
+    const conflict = await steps.take(entry, tryStep);
     if (conflict) outcome.conflicts.push(conflict);
     else outcome.changes++;
     if (!conflict) return after;
@@ -86,7 +98,8 @@ async function turnAll(store: Store, reverterOf: ReverterOf, subject: Subject, r
   }
 
   for (const batch of batchesOf(subject.entries)) {
-    for (const entry of batch) store.ledger.setUndo(entry.call, during, entry.changes);
+    // A blocked entry stays as it is. Marked as half-way, it would later be tried out of its turn.
+    for (const entry of batch) if (!steps.isBlocked(entry)) store.ledger.setUndo(entry.call, during, entry.changes);
     await store.writer.synced();
     const states = new Map<LedgerEntry, UndoState>();
     for (const entry of batch) {

@@ -1,11 +1,11 @@
 import { type FileChange, pathsOf, type Side } from '../files/changes.ts';
 import { explained } from '../files/errors.ts';
-import { isAt, obstacleTo, reasonOf, refusal } from '../files/obstacles.ts';
+import { isAt, neverLeft, obstacleTo, reasonOf, refusal } from '../files/obstacles.ts';
 import { type ProtectedPlaces, protectedPlaces } from '../files/protected.ts';
-import { returnDisplaced, turn } from '../files/revert.ts';
+import { asFound, returnDisplaced, turn } from '../files/revert.ts';
 import { tidy } from '../files/tidy.ts';
 import type { Store } from '../store/store.ts';
-import type { Direction, Reverted, Reverter, Standing } from './reverter.ts';
+import type { Direction, Reverted, Reverter, RevertOptions, Standing } from './reverter.ts';
 
 export const sideOf = (direction: Direction): Side => (direction === 'undo' ? 'before' : 'after');
 
@@ -21,16 +21,23 @@ export function fileReverters(store: Pick<Store, 'home' | 'userHome' | 'env'>): 
     return (await isAt(change, 'after')) ? 'after' : 'other';
   }
 
-  async function revert(change: FileChange, side: Side, force: boolean): Promise<Reverted<FileChange>> {
+  async function revert(change: FileChange, options: RevertOptions<FileChange>): Promise<Reverted<FileChange>> {
+    const { force, halfWay, keep } = options;
+    const side = sideOf(options.direction);
     const refused = refusal(change, guarded());
     if (refused) return { done: false, conflict: reasonOf(refused), forceable: false };
     await tidy(home, change);
+    if (halfWay && (await neverLeft(home, change, side))) return { done: true };
     let turned = change;
     if (!(await isAt(change, side))) {
       const obstacle = await obstacleTo(home, change, side);
       if (obstacle && !(force && obstacle.forceable))
         return { done: false, conflict: reasonOf(obstacle), forceable: obstacle.forceable };
-      turned = await turn(home, change, side, obstacle !== undefined);
+      if (obstacle) {
+        turned = await asFound(change, side);
+        await keep?.(turned);
+      }
+      turned = await turn(home, turned, side, obstacle !== undefined);
     }
     await returnDisplaced(home, turned, side);
     return { done: true, change: turned };
@@ -41,8 +48,8 @@ export function fileReverters(store: Pick<Store, 'home' | 'userHome' | 'env'>): 
       standing(change).catch((error: unknown) => {
         throw explained(error, `look at ${pathsOf(change)[0]}`);
       }),
-    revert: (change, { direction, force }) =>
-      revert(change, sideOf(direction), force).catch(async (error: unknown) => {
+    revert: (change, options) =>
+      revert(change, options).catch(async (error: unknown) => {
         // If this fails too, the next try starts with it.
         await tidy(home, change).catch(() => {});
         throw explained(error, `put back ${pathsOf(change)[0]}`);

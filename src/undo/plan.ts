@@ -18,7 +18,7 @@ const ASKING_MS = 2000;
 export async function planUndo(store: Store, reverterOf: ReverterOf, request: UndoRequest): Promise<UndoPlan> {
   const subject = subjectOf(store, request);
   const preview = previewFiles(store, sideOf(request.direction), subject.show);
-  const takeSteps = stepper(subject);
+  const steps = stepper(subject);
   const seen = touched<true>();
   const askUntil = performance.now() + ASKING_MS;
 
@@ -36,7 +36,7 @@ export async function planUndo(store: Store, reverterOf: ReverterOf, request: Un
   const pace = pacer();
   for (const entry of subject.entries) {
     let diff = '';
-    const conflict = await takeSteps(entry, async (change) => {
+    const conflict = await steps.take(entry, async (change) => {
       await pace();
       if (!isFileChange(change)) return askReverter(entry, change);
       const ahead = await preview(change);

@@ -9,6 +9,16 @@ export type Reverted<Kind extends Change> =
   /** `change` replaces the stored step where reverting altered it, as a move back gives a mail a new id. */
   { done: true; change?: Kind } | { done: false; conflict: string; forceable?: boolean };
 
+export interface RevertOptions<Kind extends Change = Change> {
+  direction: Direction;
+  /** Overrides a conflict. */
+  force: boolean;
+  /** An earlier Undo or redo of this call did not get to its end. */
+  halfWay?: boolean;
+  /** Replaces the stored step before anything is changed, and resolves once that would survive a power cut. */
+  keep?(change: Kind): Promise<void>;
+}
+
 /** Knows one kind of change. Throws a `Problem` when it cannot reach the thing at all. */
 export interface Reverter<Kind extends Change = Change> {
   kind: Kind['kind'];
@@ -16,6 +26,6 @@ export interface Reverter<Kind extends Change = Change> {
   resolve?(change: Kind): Promise<Change[]>;
   /** Settles a call that a crash left pending. */
   standing(change: Kind): Promise<Standing>;
-  /** Safe to repeat after a crash: what is already in the wanted state is done. `force` overrides a conflict. */
-  revert(change: Kind, options: { direction: Direction; force: boolean }): Promise<Reverted<Kind>>;
+  /** Safe to repeat after a crash: what is already in the wanted state is done. */
+  revert(change: Kind, options: RevertOptions<Kind>): Promise<Reverted<Kind>>;
 }

@@ -18,14 +18,17 @@ export const unknownKind = ({ kind }: Change): Hindrance => ({
   forceable: false,
 });
 
+export interface Stepper {
+  take(entry: LedgerEntry, tryStep: TryStep): Promise<UndoConflict | undefined>;
+  /** Whether none of its steps will be tried, because of steps that were left. */
+  isBlocked(entry: LedgerEntry): boolean;
+}
+
 /**
  * Takes each entry's steps in order, for a plan and for the real thing alike. Once a step is left, so is every
  * later one on the same thing: it would find that thing in a state that it does not expect.
  */
-export function stepper({
-  head,
-  show,
-}: Subject): (entry: LedgerEntry, tryStep: TryStep) => Promise<UndoConflict | undefined> {
+export function stepper({ head, show }: Subject): Stepper {
   const left = touched<Hindrance>();
 
   function failed(error: unknown): Hindrance {
@@ -33,7 +36,7 @@ export function stepper({
     return { reason: messageOf(error), forceable: false };
   }
 
-  return async (entry, tryStep) => {
+  const take: Stepper['take'] = async (entry, tryStep) => {
     const steps = [...entry.changes.entries()];
     const found = new Set<Hindrance>();
     for (const [position, change] of head.direction === 'undo' ? steps.reverse() : steps) {
@@ -48,4 +51,5 @@ export function stepper({
     if (found.size > NAMED_PER_CALL) reasons.push(`So it is with ${counted(found.size - NAMED_PER_CALL, 'other')}.`);
     return { ...rowOf(entry), reason: reasons.join(' '), forceable: [...found].some(({ forceable }) => forceable) };
   };
+  return { take, isBlocked: (entry) => entry.changes.every((change) => left.meets(keysOf(entry, change))) };
 }

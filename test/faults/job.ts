@@ -7,6 +7,7 @@ import type { Dice } from './dice.ts';
 
 /** The folder that stands for a second disk, when a seed has one. */
 export const OTHER_DISK = 'stick';
+export const CALLS_AT_ONCE = 4;
 /** Past the size up to which Whelk handles a file in one blocking call. */
 const BIG_BYTES = 1_100_000;
 
@@ -134,7 +135,7 @@ export function makeJob(work: string, dice: Dice, { size, mail }: { size: number
   let count = 0;
   while (count < size) {
     const together: Call[] = [];
-    for (let tries = dice.chance(0.25) ? 4 : 1; tries > 0; tries--) {
+    for (let tries = dice.chance(0.25) ? CALLS_AT_ONCE : 1; tries > 0; tries--) {
       const call = dice.pick(makers)();
       const taken = together.flatMap(({ touches }) => touches);
       const clashes = call?.touches.some((one) => taken.some((other) => within(one, other) || within(other, one)));

@@ -12,7 +12,7 @@ const JITTER_MS = 2;
 
 function argumentsFor({ user, job, run, rehearse, force }: World, act: Act) {
   if (act === 'resume') return [act, run, '--json'];
-  if (act !== 'run') return [act, run, '--json', '--yes', ...(force ? ['--force'] : [])];
+  if (act !== 'run') return [act, run, '--json', '--yes', ...(force && act === 'undo' ? ['--force'] : [])];
   writeFileSync(join(user, 'job.js'), job.script);
   return [act, join(user, 'job.js'), '--json', '--mode', 'full', ...(rehearse ? ['--rehearse'] : [])];
 }

@@ -41,7 +41,7 @@ async function runOrResume(whelk: Whelk, world: World, life: Life) {
 
 async function perform(whelk: Whelk, world: World, act: Act, life: Life) {
   if (act === 'run' || act === 'resume') return runOrResume(whelk, world, life);
-  const request = { subject: world.run, direction: act, force: world.force };
+  const request = { subject: world.run, direction: act, force: world.force && act === 'undo' };
   const { conflicts, text } = await applyUndo(whelk.store, whelk.registry.reverter, request);
   return { ok: conflicts.length === 0, said: [text, ...conflicts.map(({ reason }) => reason)].join(' ') };
 }

@@ -4,6 +4,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { treeOf } from '../support/tree.ts';
 import { checkNoMailTwice, checkNothingLost, checkRecord, checkTree, readRecord } from './checks.ts';
+import { CALLS_AT_ONCE } from './job.ts';
 import { liveAndKill } from './kill.ts';
 import { live } from './live.ts';
 import type { Post } from './post.ts';
@@ -73,8 +74,9 @@ async function carryOn(world: World, { hurt, start, finish, inspect }: Ordeal) {
   const isDone = async () => (await storedRun(world)).status === 'done';
   for (let left = 1 + world.dice.upTo(1); left > 0 && !(await isDone()); left--) await hurt('resume');
   if (world.dice.chance(0.35)) return false;
-  // A crash can come between a call's failure and the end that it gives the run. The first Resume then gets that far.
-  if (!(await isDone()) && !(await start('resume', false)).ok) await finish('resume');
+  // A failure that was recorded just before a crash is handed to the script again. The Resume after that retries it.
+  for (let left = CALLS_AT_ONCE; left > 0 && !(await isDone()); left--) await start('resume', false);
+  if (!(await isDone())) await finish('resume');
   await inspect();
   checkTree(world.work, world.job.result, 'Resume did not leave what the script asks for.', { times: false });
   assert.deepEqual(world.post.received().sort(), world.job.mails.sort(), 'Not every message was sent.');

@@ -112,7 +112,11 @@ export async function foreseeLetter(
 ): Promise<string> {
   const [account, foreseen] = [senderOf(desk, letter), desk.foreseen(context)];
   const { raw } = await compose(desk, letter, context);
-  const { name: mailbox } = await account.folders.find(role, context.signal);
+  // A real send does not fail for want of the Sent folder either.
+  const { name: mailbox } = await account.folders.find(role, context.signal).catch((error: unknown) => {
+    if (role === 'drafts') throw error;
+    return { name: 'Sent' };
+  });
   // No folder has a validity of 0.
   const id = spotId(account.key, { mailbox, validity: '0', uid: foreseen.size + 1 });
   foreseen.set(id, { raw, mailbox });

@@ -29,11 +29,11 @@ export function commandReverter(store: Home): Reverter<CommandChange> {
       const [first = 'before'] = standings;
       return standings.size > 1 ? 'other' : first;
     },
-    async revert(change, options) {
+    async revert(change, { direction, force }) {
       const steps = await stepsOf(store, change);
       const conflicts: string[] = [];
-      for (const step of options.direction === 'undo' ? steps.toReversed() : steps) {
-        const reverted = await (await files()).revert(step, options);
+      for (const step of direction === 'undo' ? steps.toReversed() : steps) {
+        const reverted = await (await files()).revert(step, { direction, force });
         if (!reverted.done) conflicts.push(reverted.conflict);
       }
       return conflicts.length > 0 ? { done: false, conflict: conflicts.join(' ') } : { done: true };
