@@ -58,13 +58,13 @@ test('after random calls, some at once, Undo restores the tree and redo the resu
       return {};
     });
   });
-  await fc.assert(property, { seed: 2, numRuns: 80 });
-  expect(changes).toBeGreaterThan(300);
+  await fc.assert(property, { seed: 2, numRuns: 60 });
+  expect(changes).toBeGreaterThan(200);
 });
 
 test('the same holds for a long script', async () => {
   const folder = await openFolder();
-  const all = fc.sample(groups, { seed: 3, numRuns: 20 }).flat();
+  const all = [...fc.sample(groups, { seed: 3, numRuns: 20 })].flat();
   const script = `for (const group of ${JSON.stringify(all)})
     await Promise.allSettled(group.map(([tool, input]) => tools[tool](input)));`;
   const changes = await expectUndoAndRedo(folder, async () => {

@@ -1,0 +1,31 @@
+import { execFile } from 'node:child_process';
+import { rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect, test } from 'vitest';
+
+/** It wraps `node:fs` and `node:sqlite`, so it gets a process of its own. */
+function simulate(...args: string[]) {
+  return new Promise<string>((resolve) => {
+    const options = { env: { PATH: process.env.PATH } };
+    execFile(process.execPath, [join(import.meta.dirname, 'simulate.ts'), ...args], options, (_, stdout, stderr) =>
+      resolve(stdout + stderr),
+    );
+  });
+}
+
+test('kills, a full disk and failed writes lose nothing', { timeout: 300_000 }, async () => {
+  const said = await simulate('--seeds', '40', '--kills', '2');
+  expect(said).toMatch(/^40 seeds, \d{3} faults at \d\d kinds of point, [2-9] real kills, 0 failed/m);
+});
+
+test('a seed replays the same faults at the same points', async () => {
+  async function faultsOf(seed: string) {
+    const said = await simulate('--replay', seed);
+    const [, work, home] = /^Work folder: (.+)\nHome: (.+)$/m.exec(said);
+    for (const folder of [work, dirname(home)]) rmSync(folder, { recursive: true });
+    return said.match(/^(run|resume|undo|redo), .* no\. \d+$/gm);
+  }
+  const faults = await faultsOf('31');
+  expect(faults.length).toBeGreaterThan(3);
+  expect(await faultsOf('31')).toEqual(faults);
+});
