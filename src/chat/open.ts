@@ -45,7 +45,11 @@ export async function openWhelk(env: Environment, parts: WhelkParts = {}): Promi
       const turn = beginTurn({ store, registry, sandbox }, row, start);
       store.chats.update(id, {});
       turns.add(turn);
-      return { ...turn, end: () => turn.end().finally(() => turns.delete(turn)) };
+      const ended = (): void => {
+        turns.delete(turn);
+        setImmediate(() => warm && turns.size === 0 && store.database.rest());
+      };
+      return { ...turn, end: () => turn.end().finally(ended) };
     },
   });
 

@@ -1,7 +1,7 @@
 import { briefInput, INPUT_ROOM } from '../protocol/brief-input.ts';
 import { type Effect, isChanging } from '../protocol/effect.ts';
 import type { Outcome } from '../protocol/outcome.ts';
-import { shorten } from '../protocol/text.ts';
+import { cut } from '../protocol/text.ts';
 import type { CallRequest } from '../runs/call.ts';
 import type { Route } from './route.ts';
 
@@ -14,16 +14,19 @@ export interface Trail {
   keep(outcome: Outcome, extra: string | undefined): void;
 }
 
+/** Three dots, because one ellipsis would make V8 hold the whole event at two bytes a character, and log it far slower. */
+const brief = (text: string): string => (text.length <= OUTPUT_CHARS ? text : `${cut(text, OUTPUT_CHARS - 3)}...`);
+
 function outputOf(outcome: Outcome): string {
-  if (outcome.status !== 'done') return shorten(outcome.message, OUTPUT_CHARS);
+  if (outcome.status !== 'done') return brief(outcome.message);
   const { json } = outcome;
-  if (!json.startsWith('"')) return shorten(json, OUTPUT_CHARS);
+  if (!json.startsWith('"')) return brief(json);
   // Only the start of a long text is decoded. An escape is at most six characters, and none may be cut in two.
   const start =
     json.length > 6 * OUTPUT_CHARS + 12
       ? `"${/^(?:\\u....|\\[^u]|[^\\"])*/.exec(json.slice(1, 6 * OUTPUT_CHARS + 12))?.[0]}"`
       : json;
-  return shorten(JSON.parse(start) as string, OUTPUT_CHARS);
+  return brief(JSON.parse(start) as string);
 }
 
 export function openTrail({ store, chat, turn }: Route, request: CallRequest): Trail {

@@ -4,6 +4,9 @@ import { FORMAT_VERSION, MIGRATIONS } from './schema.ts';
 
 const BUSY_TIMEOUT_MS = 30_000;
 const SQLITE_BUSY = 5;
+/** Pages of 4 KB in the write-ahead log at which it is folded into the file: between turns, and at the latest. */
+const IDLE_LOG_PAGES = 1000;
+const MOST_LOG_PAGES = 16_000;
 
 export interface Database {
   /** The number of rows changed. */
@@ -14,6 +17,8 @@ export interface Database {
   all<Row>(sql: string, ...values: SQLInputValue[]): Row[];
   /** A commit always survives the process. With `sync` it survives a power cut, and so does every commit before it. */
   transaction<Result>(work: () => Result, options?: { sync?: boolean }): Result;
+  /** Does now the upkeep that would otherwise hold up a later commit. */
+  rest(): void;
   close(): void;
 }
 
@@ -54,7 +59,8 @@ function useWriteAheadLog(sqlite: DatabaseSync): void {
   for (;;) {
     try {
       sqlite.exec(
-        'PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON',
+        `PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON;
+         PRAGMA wal_autocheckpoint = ${MOST_LOG_PAGES}`,
       );
       return;
     } catch (error) {
@@ -93,6 +99,14 @@ function wrap(sqlite: DatabaseSync): Database {
       } finally {
         if (sqlite.isTransaction) sqlite.exec('ROLLBACK');
         if (sync) sqlite.exec('PRAGMA synchronous = NORMAL');
+      }
+    },
+    rest() {
+      try {
+        const { log, checkpointed } = prepared('PRAGMA wal_checkpoint(NOOP)').get() ?? {};
+        if (Number(log) - Number(checkpointed) >= IDLE_LOG_PAGES) prepared('PRAGMA wal_checkpoint(PASSIVE)').get();
+      } catch {
+        // The log stays whole, and the next commit reports a disk that is full.
       }
     },
     close: () => sqlite.close(),

@@ -31,7 +31,18 @@ function stamp(body: EventBody, chat: string, seq: number, at: string): ChatEven
   return Object.assign({ type: body.type, chat, seq, at }, body);
 }
 
+/** Many events share a millisecond, and writing one out costs more than the event itself. */
+function openClock(): () => string {
+  let [lastMs, text] = [0, ''];
+  return () => {
+    const ms = Date.now();
+    if (ms !== lastMs) [lastMs, text] = [ms, new Date(ms).toISOString()];
+    return text;
+  };
+}
+
 export function openEvents(database: Database, writer: Writer, others: Others): Events {
+  const now = openClock();
   const listeners = new Set<(event: ChatEvent) => void>();
   const unheard: ChatEvent[] = [];
   let lastId = 0;
@@ -68,7 +79,7 @@ export function openEvents(database: Database, writer: Writer, others: Others): 
 
   return {
     append(chat, body) {
-      const at = new Date().toISOString();
+      const at = now();
       const json = JSON.stringify(body);
       let id = 0;
       let seq = 0;
