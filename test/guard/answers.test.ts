@@ -83,8 +83,8 @@ test("a no carries the person's reason, and a server's own question comes on the
   const app = mcpServer({ tools: [{ name: 'file', does: 'ask', question }] });
   const { chat } = await openScene({ settings: { mcpServers: { app: app.settings } } });
   const wary = chat({ mode: 'ask', answer: { answer: 'deny', reason: 'Not that one.' } });
-  const caught = `return tools.Write(${JSON.stringify(note)}).catch((error) => [error instanceof Declined, error.message])`;
-  expect(await wary.value(caught)).toEqual([true, expect.stringContaining('Not that one.')]);
+  const caught = `return tools.Write(${JSON.stringify(note)}).catch((error) => [error.name, error.message])`;
+  expect(await wary.value(caught)).toEqual(['Declined', expect.stringContaining('Not that one.')]);
 
   const trusting = chat({ mode: 'full' });
   expect(await trusting.use('app__file')).toMatchObject({ action: 'decline' });

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { makePhotos } from '../../src/chat/samples/photos.ts';
+import { makeSamplePhotos } from '../../src/chat/samples/photos.ts';
 import { serveShop } from '../../src/chat/samples/shop.ts';
 import { needsDovecot } from '../support/dovecot.ts';
 import { makeMailbox } from '../support/mailbox.ts';
@@ -15,7 +15,7 @@ describe(...needsDovecot('ordinary work'), () => {
     const [{ mail, env }, shop] = await Promise.all([startMail({ messages: makeMailbox(300) }), serveShop()]);
     onTestFinished(shop.close);
     const { chat, place } = await openScene({ settings: { mail, web: { allowHosts: [shop.host] } }, env });
-    await makePhotos(place.work);
+    await makeSamplePhotos(place.work);
     place.write('pages.txt', Array.from({ length: 40 }, (_, n) => `${shop.index}product/${n + 1}\n`).join(''));
 
     for (const [name, args, leastChanges] of [
