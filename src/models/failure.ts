@@ -3,6 +3,8 @@ import { shorten } from '../protocol/text.ts';
 import { type Connection, silenceSeconds } from './model.ts';
 
 const QUOTED_CHARS = 300;
+/** A longer wait ends the turn, so that the person or their fallback can act. */
+export const MAX_RETRY_WAIT_MS = 60_000;
 
 /** `offline` and `limit` are the two for which a fallback may step in. */
 export type FailureKind = 'key' | 'limit' | 'offline' | 'context' | 'refused';
@@ -52,6 +54,11 @@ export function silent(connection: Connection): ModelFailure {
 
 export function brokenOff({ name }: Connection): ModelFailure {
   return new ModelFailure('offline', `The reply from "${name}" broke off. Check the connection and try again.`, 0);
+}
+
+export function retryNotice(model: string, isLimited: boolean, waitMs?: number): string {
+  const when = waitMs === undefined ? '' : ` in ${Math.ceil(waitMs / 1000)} s`;
+  return `${model} ${isLimited ? 'is at its rate limit' : 'did not finish its reply'}. Trying again${when}.`;
 }
 
 /** For an HTTP error. `said` is the provider's own message. */

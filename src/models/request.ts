@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { LanguageModelV4CallOptions, LanguageModelV4StreamPart, SharedV4ProviderOptions } from '@ai-sdk/provider';
 import type { Usage } from '../protocol/events.ts';
-import { asFailure, brokenOff, type ModelFailure, silent } from './failure.ts';
+import { asFailure, brokenOff, MAX_RETRY_WAIT_MS, type ModelFailure, silent } from './failure.ts';
 import { type Model, silenceSeconds } from './model.ts';
 import { apiOf } from './providers.ts';
 import { priced } from './usage.ts';
@@ -9,7 +9,6 @@ import { providerFetch } from './wire.ts';
 
 /** The wait before each further try, unless the provider asks for a longer one. */
 const RETRY_WAITS_MS = [500, 2000];
-const MAX_RETRY_WAIT_MS = 60_000;
 
 /** `meta` is what the provider needs back with the part, such as a signature. */
 export type Part = { meta?: SharedV4ProviderOptions } & (

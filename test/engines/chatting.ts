@@ -17,7 +17,12 @@ export interface SayOptions {
 /** Opens the place's Whelk in this process, which spares a start for each turn, and a new chat in it. */
 export async function openChat(place: Place, mode: Mode = 'ask') {
   const whelk = await openWhelk(place.env);
-  onTestFinished(() => whelk.close());
+  let turn: Promise<unknown> | undefined;
+  onTestFinished(async () => {
+    live.requestStop(chat.id);
+    await Promise.allSettled([turn]);
+    await whelk.close();
+  });
   const { events: log, live, writer } = whelk.store;
   const chat = whelk.newChat({ folders: [place.work], mode });
 
@@ -31,10 +36,12 @@ export async function openChat(place: Place, mode: Mode = 'ask') {
       const reply = answer(event);
       if (reply) setImmediate(() => live.reply(event.question, typeof reply === 'string' ? { answer: reply } : reply));
     });
-    const end = await converse(whelk, chat, { text, model }).finally(() => {
+    const ending = converse(whelk, chat, { text, model }).finally(() => {
       writer.flush();
       unsubscribe();
     });
+    turn = ending;
+    const end = await ending;
     const of = (type: string) => events.filter((event) => event.type === type);
     return {
       ...{ ...end, events, of, questions: of('question.asked'), run: of('script.run').at(-1) },

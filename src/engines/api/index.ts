@@ -1,4 +1,4 @@
-import { ModelFailure } from '../../models/failure.ts';
+import { ModelFailure, retryNotice } from '../../models/failure.ts';
 import { type ModelReply, type Part, requestModel } from '../../models/request.ts';
 import type { Outcome } from '../../protocol/outcome.ts';
 import type { Engine, EngineTurn } from '../engine.ts';
@@ -29,10 +29,7 @@ async function request(turn: EngineTurn): Promise<ModelReply> {
       ...(tools.length > 0 && { tools }),
       signal,
       onText: report.text,
-      onRetry(failure, waitMs) {
-        const what = failure.kind === 'limit' ? 'is at its rate limit' : 'did not finish its reply';
-        report.notice(`${model.id} ${what}. Trying again in ${Math.ceil(waitMs / 1000)} s.`);
-      },
+      onRetry: (failure, waitMs) => report.notice(retryNotice(model.id, failure.kind === 'limit', waitMs)),
     });
   } finally {
     report.endMessage();

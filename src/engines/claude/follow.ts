@@ -1,12 +1,10 @@
-import { brokenOff, httpFailure, ModelFailure } from '../../models/failure.ts';
+import { brokenOff, httpFailure, MAX_RETRY_WAIT_MS, ModelFailure, retryNotice } from '../../models/failure.ts';
 import type { Connection } from '../../models/model.ts';
 import { addUsage, priced } from '../../models/usage.ts';
 import type { Usage } from '../../protocol/events.ts';
 import type { EngineTurn } from '../engine.ts';
 import type { Recorder } from '../recorder.ts';
 import type { SdkMessage, StreamEvent, Tokens } from './sdk.ts';
-
-const MAX_RETRY_WAIT_MS = 60_000;
 
 /** What Claude Code's words for an error amount to. */
 const STATUS = new Map([
@@ -78,8 +76,7 @@ export function follower({ model, report }: EngineTurn, recorder: Recorder): Fol
     const isKeyRefused = status === 401 && model.connection.key !== undefined;
     if (isKeyRefused || waitMs > MAX_RETRY_WAIT_MS) throw failureOf(model.connection, status, '', waitMs);
     recorder.endMessage();
-    const what = status === 429 ? 'is at its rate limit' : 'did not finish its reply';
-    report.notice(`${model.id} ${what}. Trying again in ${Math.ceil(waitMs / 1000)} s.`);
+    report.notice(retryNotice(model.id, status === 429, waitMs));
   }
 
   return {

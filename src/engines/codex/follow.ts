@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { silent } from '../../models/failure.ts';
+import { MAX_RETRY_WAIT_MS, type ModelFailure, retryNotice, silent } from '../../models/failure.ts';
 import { silenceSeconds } from '../../models/model.ts';
 import { priced } from '../../models/usage.ts';
 import type { EngineTurn } from '../engine.ts';
@@ -43,26 +43,13 @@ function decline(codex: Transport, { id, method }: Incoming): void {
   codex.send(result ? { id, result } : { id, error: { code: -32601, message: 'Whelk does not offer this.' } });
 }
 
-/**
- * Reads one turn's messages in order, so a call starts only when the one before it is on record.
- * Codex counts tokens for the whole thread: `before` is its count so far, and the new one is given back.
- */
-export async function followTurn(
-  codex: Transport,
-  turn: EngineTurn,
-  recorder: Recorder,
-  { turnId, before }: { turnId: string; before: Tokens },
-): Promise<Tokens> {
-  const { model, report } = turn;
-  const [callIds, streamed] = [new Set<string>(), new Set<string>()];
+/** Counts a turn's steps and tokens. Codex does not say when it asks its model, but reports the tokens after each reply. */
+function openMeter({ model, report }: EngineTurn, before: Tokens) {
   let [inStep, total] = [false, before];
-
-  /** Codex does not say when it asks its model, but reports the tokens after each reply. */
   function enterStep(): void {
     if (!inStep) report.step();
     inStep = true;
   }
-
   function count(now: Tokens): void {
     const [inputTokens, outputTokens] = [now.inputTokens - total.inputTokens, now.outputTokens - total.outputTokens];
     const cachedTokens = now.cachedInputTokens - total.cachedInputTokens;
@@ -73,60 +60,99 @@ export async function followTurn(
     enterStep();
     inStep = false;
   }
+  return { enterStep, count, total: () => total };
+}
 
-  async function call({ id, params }: Incoming): Promise<void> {
-    const { callId, tool, namespace, arguments: input, turnId: from } = read(Call, params);
-    if (from !== turnId || namespace !== NAMESPACE) throw codexProblem('made a call that is not part of this turn');
-    if (callIds.has(callId)) throw codexProblem('repeated a call, which Whelk did not make again');
-    callIds.add(callId);
-    enterStep();
-    codex.signal.throwIfAborted();
-    const { text, failed, images = [] } = await recorder.call(callId, tool, input, codex.signal);
-    codex.signal.throwIfAborted();
-    const pictures = images.map(({ mime, base64 }) => ({
-      type: 'inputImage',
-      imageUrl: `data:${mime};base64,${base64}`,
-    }));
-    codex.send({ id, result: { contentItems: [{ type: 'inputText', text }, ...pictures], success: !failed } });
+interface Following {
+  codex: Transport;
+  turn: EngineTurn;
+  recorder: Recorder;
+  turnId: string;
+  meter: ReturnType<typeof openMeter>;
+  callIds: Set<string>;
+  /** The messages that came in pieces. */
+  streamed: Set<string>;
+  /** The rate limit that Codex is sitting out. It does not say for how long. */
+  limit?: ModelFailure | undefined;
+}
+
+async function call({ codex, recorder, turnId, meter, callIds }: Following, { id, params }: Incoming): Promise<void> {
+  const { callId, tool, namespace, arguments: input, turnId: from } = read(Call, params);
+  if (from !== turnId || namespace !== NAMESPACE) throw codexProblem('made a call that is not part of this turn');
+  if (callIds.has(callId)) throw codexProblem('repeated a call, which Whelk did not make again');
+  callIds.add(callId);
+  meter.enterStep();
+  codex.signal.throwIfAborted();
+  const { text, failed, images = [] } = await recorder.call(callId, tool, input, codex.signal);
+  codex.signal.throwIfAborted();
+  const pictures = images.map(({ mime, base64 }) => ({
+    type: 'inputImage',
+    imageUrl: `data:${mime};base64,${base64}`,
+  }));
+  codex.send({ id, result: { contentItems: [{ type: 'inputText', text }, ...pictures], success: !failed } });
+}
+
+function hearRetry(following: Following, params: unknown): void {
+  const { model, report } = following.turn;
+  const { error } = read(z.object({ error: TurnError }), params);
+  const failure = turnFailure(model.connection, error.codexErrorInfo, error.message);
+  if (failure.kind === 'key') throw failure;
+  if (failure.kind === 'limit') following.limit = failure;
+  following.recorder.endMessage();
+  report.notice(retryNotice(model.id, failure.kind === 'limit'));
+}
+
+function hear(following: Following, { method, params }: Incoming): void {
+  const { turn, recorder, turnId, meter, streamed } = following;
+  if (Object(params).turnId !== turnId) return;
+  following.limit = undefined;
+  if (method === 'item/agentMessage/delta') {
+    meter.enterStep();
+    const { delta, itemId } = read(Delta, params);
+    streamed.add(itemId);
+    recorder.text(delta);
+  } else if (method === 'item/completed') {
+    const whole = Said.safeParse(params).data?.item;
+    if (whole && !streamed.has(whole.id)) recorder.text(whole.text);
+    recorder.endMessage();
+  } else if (method === 'thread/tokenUsage/updated') {
+    meter.count(read(Counted, params).tokenUsage.total);
+  } else if (method === 'error' && Object(params).willRetry === true) {
+    hearRetry(following, params);
+  } else if (method === 'model/rerouted') {
+    turn.report.notice(`OpenAI had another model answer in place of ${turn.model.id}.`);
   }
+}
 
-  function hear({ method, params }: Incoming): void {
-    if (Object(params).turnId !== turnId) return;
-    if (method === 'item/agentMessage/delta') {
-      enterStep();
-      const { delta, itemId } = read(Delta, params);
-      streamed.add(itemId);
-      recorder.text(delta);
-    } else if (method === 'item/completed') {
-      // Not every message comes in pieces first.
-      const whole = Said.safeParse(params).data?.item;
-      if (whole && !streamed.has(whole.id)) recorder.text(whole.text);
-      recorder.endMessage();
-    } else if (method === 'thread/tokenUsage/updated') {
-      count(read(Counted, params).tokenUsage.total);
-    } else if (method === 'error' && Object(params).willRetry === true) {
-      const { error } = read(z.object({ error: TurnError }), params);
-      const failure = turnFailure(model.connection, error.codexErrorInfo, error.message);
-      if (failure.kind === 'key') throw failure;
-      recorder.endMessage();
-      const what = failure.kind === 'limit' ? 'is at its rate limit' : 'did not finish its reply';
-      report.notice(`${model.id} ${what}. Codex is trying again.`);
-    } else if (method === 'model/rerouted') {
-      report.notice(`OpenAI had another model answer in place of ${model.id}.`);
-    }
-  }
+function nextMessage({ codex, turn, limit }: Following): Promise<Incoming> {
+  const { connection } = turn.model;
+  const waitMs = limit ? MAX_RETRY_WAIT_MS : silenceSeconds(connection) * 1000;
+  const timer = setTimeout(() => codex.fail(limit ?? silent(connection)), waitMs);
+  return codex.next().finally(() => clearTimeout(timer));
+}
 
+/**
+ * Reads one turn's messages in order, so a call starts only when the one before it is on record.
+ * Codex counts tokens for the whole thread: `before` is its count so far, and the new one is given back.
+ */
+export async function followTurn(
+  codex: Transport,
+  turn: EngineTurn,
+  recorder: Recorder,
+  { turnId, before }: { turnId: string; before: Tokens },
+): Promise<Tokens> {
+  const meter = openMeter(turn, before);
+  const following: Following = { codex, turn, recorder, turnId, meter, callIds: new Set(), streamed: new Set() };
   for (;;) {
-    const silence = setTimeout(() => codex.fail(silent(model.connection)), silenceSeconds(model.connection) * 1000);
-    const message = await codex.next().finally(() => clearTimeout(silence));
+    const message = await nextMessage(following);
     if (message.id !== undefined) {
-      if (message.method === 'item/tool/call') await call(message);
+      if (message.method === 'item/tool/call') await call(following, message);
       else decline(codex, message);
     } else if (message.method === 'turn/completed') {
       const { id, status, error } = read(Completed, message.params).turn;
       if (id !== turnId) continue;
-      if (status === 'completed') return total;
-      throw turnFailure(model.connection, error?.codexErrorInfo, error?.message);
-    } else hear(message);
+      if (status === 'completed') return meter.total();
+      throw turnFailure(turn.model.connection, error?.codexErrorInfo, error?.message);
+    } else hear(following, message);
   }
 }
