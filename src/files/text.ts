@@ -17,6 +17,7 @@ export interface Decoded extends TextForm {
 export const PLAIN: TextForm = { encoding: 'utf-8', marked: false };
 
 const SNIFFED_BYTES = 8000;
+const BYTES_PER_STRAY_ZERO = 20;
 const MARKS: readonly [Encoding, Buffer][] = [
   ['utf-8', Buffer.of(0xef, 0xbb, 0xbf)],
   ['utf-32le', Buffer.of(0xff, 0xfe, 0, 0)],
@@ -62,9 +63,17 @@ function unmarkedUtf16(head: Buffer): Encoding | undefined {
   return /(?![\t-\r])\p{Cc}/u.test(decodeAs(head, encoding) ?? '\0') ? undefined : encoding;
 }
 
+/** A crash or a careless program leaves the odd zero in a text file. Other files have many, and other controls too. */
+function hasStrayZeros(head: Buffer): boolean {
+  const text = head.toString('latin1');
+  return (
+    text.split('\0').length - 1 <= head.length / BYTES_PER_STRAY_ZERO && !/(?![\0\t-\r\x80-\x9f])\p{Cc}/u.test(text)
+  );
+}
+
 function guessEncoding(bytes: Buffer): Encoding | undefined {
   const head = bytes.subarray(0, SNIFFED_BYTES);
-  if (head.includes(0)) return unmarkedUtf16(head);
+  if (head.includes(0) && !hasStrayZeros(head)) return unmarkedUtf16(head);
   if (isUtf8(bytes)) return 'utf-8';
   // A few stray bytes do not make a UTF-8 file something else.
   const high = fromEscaped(bytes).replace(/\p{ASCII}+/gu, '');

@@ -49,7 +49,7 @@ async function expectUndoAndRedo(folder: Folder, act: () => Promise<{ subject?: 
 test('after random calls, some at once, Undo restores the tree and redo the result', async () => {
   const folder = await openFolder();
   let changes = 0;
-  const property = fc.asyncProperty(groups, async (all) => {
+  const property = fc.property(groups, async (all) => {
     await folder.nextTurn();
     changes += await expectUndoAndRedo(folder, async () => {
       await folder.call('MakeDir', { path: 'made' });
@@ -64,7 +64,7 @@ test('after random calls, some at once, Undo restores the tree and redo the resu
 
 test('the same holds for a long script', async () => {
   const folder = await openFolder();
-  const all = [...fc.sample(groups, { seed: 3, numRuns: 20 })].flat();
+  const all = (await fc.sample(groups, { seed: 3, numRuns: 20 })).flat();
   const script = `for (const group of ${JSON.stringify(all)})
     await Promise.allSettled(group.map(([tool, input]) => tools[tool](input)));`;
   const changes = await expectUndoAndRedo(folder, async () => {

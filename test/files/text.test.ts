@@ -13,6 +13,7 @@ const FORMS: Record<string, (text: string) => Buffer> = {
   'UTF-16 with a mark and CRLF': (text) => Buffer.from(`\ufeff${text.replaceAll('\n', '\r\n')}`, 'utf16le'),
   'UTF-16, big-endian': (text) => Buffer.from(`\ufeff${text}`, 'utf16le').swap16(),
   'UTF-16 with no mark': (text) => Buffer.from(text, 'utf16le'),
+  'UTF-8 with a stray NUL': (text) => Buffer.from(`${text}\0`),
   'UTF-8 with a stray byte': (text) => Buffer.concat([Buffer.from(`${text}ééé`), Buffer.of(0xff)]),
 };
 
@@ -35,9 +36,9 @@ test.each(Object.entries(FORMS))('%s: a file is read, searched and changed, and 
   expect(bytes(file_path)).toEqual(save('Café\nfirst row\nnéw\n2nd line\nno line end'));
 });
 
-test('any bytes that are read as text are written back as they were', () => {
+test('any bytes that are read as text are written back as they were', async () => {
   const mark = fc.constantFrom([], [0xef, 0xbb, 0xbf], [0xff, 0xfe], [0xfe, 0xff], [0xff, 0xfe, 0, 0]);
-  fc.assert(
+  await fc.assert(
     fc.property(mark, fc.uint8Array({ maxLength: 24 }), (start, rest) => {
       const bytes = Buffer.from([...start, ...rest]);
       const decoded = decodeText(bytes);
@@ -74,6 +75,13 @@ test('Edit takes its strings as plain text, and changes one place unless told ot
   await expect(edit('a.', 'y')).rejects.toThrow('old_string is not in a.txt');
   expect(await edit('x\n', 'y\nz\n', { replace_all: true })).toMatchObject({ path: 'a.txt', replaced: 2 });
   expect(read('a.txt')).toBe("$& $1 $$ $` $' ab\r\ny\nz\ny\r\nz\r\n");
+});
+
+test('an accent is found whether it is saved as one character or as two', async () => {
+  const { call, read } = await openFolder({ 'a.txt': 'Zoe\u0308 at the cafe\u0301\n' });
+  expect(await call('Grep', { pattern: 'caf\u00e9' })).toMatchObject([{ text: 'Zoe\u0308 at the cafe\u0301' }]);
+  await call('Edit', { file_path: 'a.txt', old_string: 'caf\u00e9', new_string: 'bar' });
+  expect(read('a.txt')).toBe('Zoe\u0308 at the bar\n');
 });
 
 test('a character that the encoding lacks is named, and the file stays', async () => {

@@ -74,7 +74,9 @@ export const grep = (matcher: Matcher): Tool =>
     },
     async run({ pattern, path, glob }, context) {
       const { files, signal } = context;
-      const wanted = compile(pattern);
+      // An accent can be one character or two, which nobody can see.
+      const fold = (text: string): string => (/\P{ASCII}/u.test(pattern) ? text.normalize('NFC') : text);
+      const wanted = compile(fold(pattern));
       const place = files.place(path || '.').path;
       const one = files.stat(place);
       const named = one?.type === 'file';
@@ -87,7 +89,7 @@ export const grep = (matcher: Matcher): Tool =>
         const matching = new Set(
           await matcher.match(
             wanted,
-            batch.map(({ text }) => text),
+            batch.map(({ text }) => fold(text)),
             signal,
           ),
         );

@@ -39,7 +39,10 @@ export function replaceText(text: string, old: string, fresh: string): { text: s
   const exact = (old + fresh).includes('\r') ? spansOf(text, old) : [];
   const splitsLineEnd = !old.includes('\r') && exact.some(({ start }) => text[start - 1] === '\r' && old[0] === '\n');
   const literal = exact.length > 0 && !splitsLineEnd;
-  const spans = literal ? exact : looseSpansOf(text, old);
+  // An accent can be one character or two, which nobody can see.
+  const spellings = new Set([old, old.normalize('NFC'), old.normalize('NFD')]).values();
+  const loose = spellings.map((spelling) => looseSpansOf(text, spelling));
+  const spans = literal ? exact : (loose.find((found) => found.length > 0) ?? []);
   let result = '';
   let copied = 0;
   for (const span of spans) {
