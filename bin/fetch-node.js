@@ -44,15 +44,17 @@ function fromConda(folder, env) {
   if (!client) return false;
   say(`Fetching Node ${VERSION} from conda-forge into ${folder}. This happens once.`);
   const channel = ['--override-channels', '--channel', 'conda-forge'];
+  const downloads = join(userCache(env), 'mamba');
   const { status } = spawnSync(
     client,
     ['create', '--yes', '--quiet', '--prefix', folder, ...channel, `nodejs=${VERSION}`],
     {
       cwd: userCache(env),
-      env: { MAMBA_ROOT_PREFIX: join(userCache(env), 'mamba'), ...env },
+      env: { MAMBA_ROOT_PREFIX: downloads, ...env },
       stdio: ['ignore', 2, 2],
     },
   );
+  remove(downloads);
   return status === 0;
 }
 

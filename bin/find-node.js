@@ -36,8 +36,8 @@ function managed(env) {
     join(env.MISE_DATA_DIR || join(data, 'mise'), 'installs/node'),
     join(env.NODENV_ROOT || join(home, '.nodenv'), 'versions'),
     join(env.N_PREFIX || '/usr/local', 'n/versions/node'),
-    '/opt/homebrew/Cellar/node',
-    '/usr/local/Cellar/node',
+    join(env.HOMEBREW_CELLAR || '/opt/homebrew/Cellar', 'node'),
+    join(env.HOMEBREW_CELLAR || '/usr/local/Cellar', 'node'),
   ];
   return shelves.flatMap((shelf) =>
     namesIn(shelf)

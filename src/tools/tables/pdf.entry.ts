@@ -1,21 +1,23 @@
-// Reads PDFs in a thread of its own, which can be ended when one takes too long or too much memory.
-import { parentPort } from 'node:worker_threads';
+// The worker that reads PDFs.
 import { extractText, getDocumentProxy } from 'unpdf';
-import { messageOf } from '../../protocol/problem.ts';
+import { messageOf, Problem } from '../../protocol/problem.ts';
+import { serveThread } from '../thread.ts';
+import type { PdfRequest } from './read-pdf.ts';
 
-export type PdfReply = { pages: string[] } | { failure: string; locked: boolean };
-
-async function read(bytes: Uint8Array): Promise<PdfReply> {
+serveThread(async ({ name, bytes }: PdfRequest): Promise<string[]> => {
   try {
     const pdf = await getDocumentProxy(bytes, { verbosity: 0 });
     try {
-      return { pages: (await extractText(pdf, { mergePages: false })).text };
+      return (await extractText(pdf, { mergePages: false })).text;
     } finally {
       await pdf.loadingTask.destroy();
     }
   } catch (error) {
-    return { failure: messageOf(error), locked: error instanceof Error && error.name === 'PasswordException' };
+    const locked = error instanceof Error && error.name === 'PasswordException';
+    throw new Problem(
+      locked
+        ? `${name} needs a password. Save a copy without one.`
+        : `${name} is not a PDF, or is damaged: ${messageOf(error)}`,
+    );
   }
-}
-
-parentPort?.on('message', async (bytes: Uint8Array) => parentPort?.postMessage(await read(bytes)));
+});

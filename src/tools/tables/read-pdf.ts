@@ -1,7 +1,13 @@
 import * as z from 'zod';
 import { readEffect } from '../files/reading.ts';
+import type { Thread } from '../thread.ts';
 import { defineTool, type Tool } from '../tool.ts';
-import type { PdfReader } from './pdf-reader.ts';
+
+export interface PdfRequest {
+  name: string;
+  bytes: Uint8Array;
+}
+export type PdfReader = Thread<PdfRequest, string[]>;
 
 export function readPdf(reader: PdfReader): Tool<{ file_path: string }, { pages: string[] }> {
   return defineTool({
@@ -13,7 +19,8 @@ export function readPdf(reader: PdfReader): Tool<{ file_path: string }, { pages:
     example: { file_path: 'invoice.pdf' },
     effect: ({ file_path }, { files }) => readEffect(files, file_path, `Read the PDF ${files.show(file_path)}`),
     async run({ file_path }, { files, signal }) {
-      return { pages: await reader.read(files.show(file_path), await files.read(file_path), signal) };
+      const name = files.show(file_path);
+      return { pages: await reader.ask(name, { name, bytes: await files.read(file_path) }, signal) };
     },
   });
 }

@@ -1,5 +1,3 @@
-import { createContext, Script } from 'node:vm';
-import { codeOf, Problem } from '../../protocol/problem.ts';
 import { counted } from '../../protocol/text.ts';
 import { decodeBody } from './charset.ts';
 import type { Reply } from './client.ts';
@@ -7,7 +5,6 @@ import { readHtml, selectInXml } from './html.ts';
 import { parseJson } from './json.ts';
 import type { Content, Selection } from './page.ts';
 
-const MAX_PARSE_SECONDS = 10;
 const SNIFFED_BYTES = 512;
 
 type Kind = 'html' | 'json' | 'xml' | 'text' | 'other';
@@ -23,21 +20,11 @@ function kindOf(mime: string, body: Buffer): Kind {
   return head.startsWith('<') ? 'html' : 'text';
 }
 
-/** Ends `work` at the limit, though it never yields: some markup, and some selectors, take quadratic time or worse. */
-function createTimeLimit(): <Value>(work: () => Value) => Value {
-  const [script, context] = [new Script('work()'), createContext({})];
-  return (work) => {
-    context.work = work;
-    try {
-      return script.runInContext(context, { timeout: MAX_PARSE_SECONDS * 1000 });
-    } finally {
-      context.work = undefined;
-    }
-  };
-}
-const withinTimeLimit = createTimeLimit();
-
-function read({ body, contentType }: Pick<Reply, 'body' | 'contentType'>, url: URL, selection: Selection): Content {
+export function readContent(
+  { body, contentType }: Pick<Reply, 'body' | 'contentType'>,
+  url: URL,
+  selection: Selection,
+): Content {
   const mime = contentType.replace(/;.*/s, '').trim().toLowerCase();
   const kind = kindOf(mime, body);
   const text = kind === 'other' ? '' : decodeBody(body, contentType, kind === 'html' || kind === 'xml');
@@ -49,14 +36,4 @@ function read({ body, contentType }: Pick<Reply, 'body' | 'contentType'>, url: U
   if (kind === 'json' && content.json === undefined) content.note = 'The reply claims to be JSON, but is not.';
   if (kind === 'other') content.note = `The reply is not text: ${counted(body.length, 'byte')} of ${mime || 'data'}.`;
   return content;
-}
-
-export function readContent(reply: Pick<Reply, 'body' | 'contentType'>, url: URL, selection: Selection): Content {
-  try {
-    return withinTimeLimit(() => read(reply, url, selection));
-  } catch (error) {
-    if (error instanceof RangeError) throw new Problem(`${url.href} is nested too deeply to be read.`);
-    if (codeOf(error) !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
-    throw new Problem(`Reading ${url.href} took longer than the limit of ${MAX_PARSE_SECONDS} s.`);
-  }
 }

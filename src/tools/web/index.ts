@@ -1,11 +1,21 @@
+import { openThread } from '../thread.ts';
 import type { OpenToolkit } from '../toolkit.ts';
 import type { Client } from './client.ts';
-import { webFetch } from './web-fetch.ts';
+import { type PageReader, webFetch } from './web-fetch.ts';
+
+const PARSE_LIMITS = { seconds: 20, memoryMb: 1000 };
 
 export const open: OpenToolkit = (store) => {
   let client: Promise<Client> | undefined;
   const openClient = async (): Promise<Client> =>
     (await import('./client.ts')).openClient(() => [...store.settings.current().web.allowHosts, ...store.sampleHosts]);
-  const tools = [webFetch(() => (client ??= openClient()))];
-  return { list: () => tools, close: async () => (await client)?.close() };
+  const reader: PageReader = openThread('page', PARSE_LIMITS);
+  const tools = [webFetch(() => (client ??= openClient()), reader)];
+  return {
+    list: () => tools,
+    async close() {
+      (await client)?.close();
+      await reader.close();
+    },
+  };
 };

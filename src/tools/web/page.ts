@@ -19,6 +19,13 @@ export type Page = z.infer<typeof Page>;
 /** What a reply's body gives. */
 export type Content = Omit<Page, 'url' | 'status'>;
 
+export interface PageRequest {
+  url: string;
+  body: Uint8Array;
+  contentType: string;
+  selection: Selection;
+}
+
 export interface Selection {
   select?: string | undefined;
   attribute?: string | undefined;

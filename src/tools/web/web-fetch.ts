@@ -1,14 +1,17 @@
 import * as z from 'zod';
 import type { Effect } from '../../protocol/effect.ts';
 import { Problem } from '../../protocol/problem.ts';
+import type { Thread } from '../thread.ts';
 import { type CallContext, defineTool, type Tool } from '../tool.ts';
 import type { Client, Reply } from './client.ts';
-import { Page } from './page.ts';
+import { type Content, Page, type PageRequest } from './page.ts';
 import { parseUrl, staysOnSite } from './url.ts';
 
 const TIMEOUT_MS = 20_000;
 const MAX_TIMEOUT_MS = 120_000;
 const MAX_REDIRECTS = 10;
+
+export type PageReader = Thread<PageRequest, Content>;
 
 const Input = z
   .object({
@@ -39,7 +42,7 @@ async function follow(first: URL, timeoutMs: number, client: Client, context: Ca
   throw new Problem(`${first.href} redirects more than ${MAX_REDIRECTS} times. It may need cookies or a sign-in.`);
 }
 
-export function webFetch(client: () => Promise<Client>): Tool<z.infer<typeof Input>, Page> {
+export function webFetch(client: () => Promise<Client>, reader: PageReader): Tool<z.infer<typeof Input>, Page> {
   return defineTool({
     name: 'WebFetch',
     label: 'Fetched a page',
@@ -50,11 +53,10 @@ export function webFetch(client: () => Promise<Client>): Tool<z.infer<typeof Inp
     example: { url: 'https://example.org/shop', select: '.price' },
     effect: ({ url }) => fetching(parseUrl(url)),
     async run({ url: address, timeout = TIMEOUT_MS, ...selection }, context) {
-      const [[url, reply], { readContent }] = await Promise.all([
-        client().then((opened) => follow(parseUrl(address), timeout, opened, context)),
-        import('./content.ts'),
-      ]);
-      const content = readContent(reply, url, selection);
+      reader.prepare();
+      const [url, reply] = await follow(parseUrl(address), timeout, await client(), context);
+      const { body, contentType } = reply;
+      const content = await reader.ask(url.href, { url: url.href, body, contentType, selection }, context.signal);
       return { url: url.href, status: reply.status, ...content, ...(reply.note && { note: reply.note }) };
     },
   });

@@ -1,14 +1,15 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { makePdf } from '../../../test/support/pdf.ts';
-import { openPdfReader } from './pdf-reader.ts';
+import { openThread } from '../thread.ts';
 
 const INVOICE = makePdf([['Invoice (March)', 'Café 12.50'], [], ['Thanks']]);
 const PAGES = ['Invoice (March)\nCafé 12.50', '', 'Thanks'];
 
-function open(limits?: { seconds: number; memoryMb: number }) {
-  const reader = openPdfReader(limits);
+function open(limits = { seconds: 60, memoryMb: 1000 }) {
+  const reader = openThread('pdf', limits);
   onTestFinished(reader.close);
-  return (bytes: Uint8Array, signal = new AbortController().signal) => reader.read('a.pdf', bytes, signal);
+  return (bytes: Uint8Array, signal = new AbortController().signal) =>
+    reader.ask('a.pdf', { name: 'a.pdf', bytes }, signal);
 }
 
 test('each of several files at once gets its own pages, or its own error', async () => {
@@ -27,12 +28,12 @@ test('each of several files at once gets its own pages, or its own error', async
   ]);
 });
 
-test('Stop ends a read, and the next one works', async () => {
+test('Stop ends one read, and the one behind it still gets its answer', async () => {
   const [read, stop] = [open(), new AbortController()];
-  const stopped = read(INVOICE, stop.signal);
+  const [stopped, behind] = [read(makePdf([['Other']]), stop.signal), read(INVOICE)];
   setImmediate(() => stop.abort(new Error('Stopped')));
   await expect(stopped).rejects.toThrow('Stopped');
-  expect(await read(INVOICE)).toEqual(PAGES);
+  expect(await behind).toEqual(PAGES);
 });
 
 test('the bounds on time and memory are named', async () => {

@@ -1,0 +1,131 @@
+import { parentPort, Worker } from 'node:worker_threads';
+import { codeOf, messageOf, Problem } from '../protocol/problem.ts';
+import { entryPath } from '../store/package.ts';
+
+const WATCH_MS = 50;
+const IDLE_MS = 10_000;
+
+export interface ThreadLimits {
+  seconds: number;
+  memoryMb: number;
+}
+
+/**
+ * Reads untrusted bytes in a worker, one request at a time. A parser never yields, so only there can Stop or a limit end
+ * it, and the rest of Whelk carry on meanwhile. The worker is kept for a while, since loading it costs more than most files do.
+ */
+export interface Thread<Request, Answer> {
+  /** `name` is what is being read, for messages. */
+  ask(name: string, request: Request, signal: AbortSignal): Promise<Answer>;
+  /** Loads the worker while the caller is still waiting for the bytes. */
+  prepare(): void;
+  close(): Promise<void>;
+}
+
+type Reply = { json: string } | { problem: string } | { failure: string };
+
+interface Job {
+  name: string;
+  request: unknown;
+  resolve(reply: Reply): void;
+  reject(reason: unknown): void;
+}
+
+/** The worker's side, in `<entry>.entry.ts`. */
+export function serveThread<Request>(answer: (request: Request) => unknown): void {
+  let queue = Promise.resolve();
+  async function replyTo(request: Request): Promise<Reply> {
+    try {
+      return { json: JSON.stringify(await answer(request)) };
+    } catch (error) {
+      return error instanceof Problem ? { problem: error.message } : { failure: messageOf(error) };
+    }
+  }
+  parentPort?.on('message', (request: Request) => {
+    queue = queue.then(async () => parentPort?.postMessage(await replyTo(request)));
+  });
+}
+
+function startWorker(entry: string, { memoryMb }: ThreadLimits): Worker {
+  const resourceLimits = { maxOldGenerationSizeMb: memoryMb };
+  // What a library prints must not reach standard output, which may be carrying JSON.
+  return new Worker(entryPath(entry), { env: {}, execArgv: [], stdout: true, stderr: true, resourceLimits });
+}
+
+/** Calls `passed` with the limit that the work starting now has passed. */
+function watch({ seconds, memoryMb }: ThreadLimits, passed: (limit: string) => void): NodeJS.Timeout {
+  const deadline = performance.now() + seconds * 1000;
+  let ceiling: number | undefined;
+  return setInterval(() => {
+    // Unpacked streams lie outside the heap, where the worker's own limit does not count them.
+    const used = process.memoryUsage.rss();
+    ceiling ??= used + memoryMb * 1e6;
+    if (used > ceiling) passed(`${memoryMb} MB of memory`);
+    else if (performance.now() > deadline) passed(`${seconds} s`);
+  }, WATCH_MS);
+}
+
+export function openThread<Request, Answer>(entry: string, limits: ThreadLimits): Thread<Request, Answer> {
+  /** All are sent ahead, so that the worker never waits for this thread. It is working on the first. */
+  const jobs: Job[] = [];
+  let worker: Worker | undefined;
+  let timer: NodeJS.Timeout | undefined;
+
+  async function close(): Promise<void> {
+    const ending = worker;
+    worker = undefined;
+    clearTimeout(timer);
+    await ending?.terminate();
+  }
+
+  function drop(job: Job | undefined, reason: unknown): void {
+    if (job) jobs.splice(jobs.indexOf(job), 1);
+    job?.reject(reason);
+    void close();
+    // Stop drops many in one go, and none of those needs a new worker.
+    setImmediate(() => jobs.length > 0 && prepare());
+  }
+
+  const passed = (limit: string): void =>
+    drop(jobs[0], new Problem(`Reading ${jobs[0]?.name} passed the limit of ${limit}.`));
+
+  function timeNext(): void {
+    clearTimeout(timer);
+    timer = jobs.length > 0 ? watch(limits, passed) : setTimeout(close, IDLE_MS).unref();
+  }
+
+  function prepare(): void {
+    if (worker) return;
+    const started = startWorker(entry, limits);
+    worker = started;
+    started.on('message', (reply: Reply) => {
+      if (worker !== started) return;
+      jobs.shift()?.resolve(reply);
+      timeNext();
+    });
+    started.on('error', (error) => {
+      if (worker !== started) return;
+      if (codeOf(error) === 'ERR_WORKER_OUT_OF_MEMORY') passed(`${limits.memoryMb} MB of memory`);
+      else drop(jobs[0], new Problem(`${jobs[0]?.name} could not be read: ${messageOf(error)}`));
+    });
+    started.unref();
+    for (const { request } of jobs) started.postMessage(request);
+    timeNext();
+  }
+
+  async function ask(name: string, request: Request, signal: AbortSignal): Promise<Answer> {
+    signal.throwIfAborted();
+    const { promise, resolve, reject } = Promise.withResolvers<Reply>();
+    const job = { name, request, resolve, reject };
+    const stop = (): unknown => jobs.includes(job) && drop(job, signal.reason);
+    prepare();
+    worker?.postMessage(request);
+    if (jobs.push(job) === 1) timeNext();
+    signal.addEventListener('abort', stop);
+    const reply = await promise.finally(() => signal.removeEventListener('abort', stop));
+    if ('json' in reply) return JSON.parse(reply.json);
+    throw new Problem('problem' in reply ? reply.problem : `${name} could not be read: ${reply.failure}`);
+  }
+
+  return { ask, prepare, close };
+}
