@@ -4,7 +4,7 @@ import type { Store } from '../../store/store.ts';
 import { applyUndo } from '../../undo/apply.ts';
 import { planUndo } from '../../undo/plan.ts';
 import { canTurn } from '../../undo/subject.ts';
-import type { Desk, Handlers } from '../desk.ts';
+import { type Desk, found, type Handlers } from '../desk.ts';
 
 function standingOf(entries: readonly LedgerEntry[]): Standing {
   const count = (test: (entry: LedgerEntry) => boolean): number => entries.filter(test).length;
@@ -38,7 +38,7 @@ function lineOf({ chats }: Store, entry: LedgerEntry): ActivityLine {
 export function changeHandlers({ whelk, signal, finish }: Desk): Handlers<keyof typeof changeRoutes> {
   const { store, registry } = whelk;
   return {
-    'GET /chats/:chat/changes': ({ chat }) => standingsOf(store, chat),
+    'GET /chats/:chat/changes': ({ chat }) => standingsOf(store, found(store.chats.get(chat), 'chat').chat),
     'GET /activity': (filter) => store.ledger.recent(filter).map((entry) => lineOf(store, entry)),
     'GET /undo/:subject': (request) => planUndo(store, registry.reverter, request),
     'POST /undo/:subject': (request) => finish(applyUndo(store, registry.reverter, { ...request, signal })),

@@ -2,6 +2,7 @@ import type { Chat } from '../../chat/chat.ts';
 import { converse } from '../../chat/converse/index.ts';
 import { deleteChat } from '../../chat/forget.ts';
 import { checkWorkFolders } from '../../chat/work-folders.ts';
+import { splitModelId } from '../../models/model.ts';
 import type { AnswerOf, InputOf } from '../../protocol/api.ts';
 import type { ChatLine, chatRoutes } from '../../protocol/api-chats.ts';
 import { outcomeText } from '../../protocol/outcome.ts';
@@ -73,6 +74,7 @@ export function chatHandlers(desk: Desk): Handlers<keyof typeof chatRoutes> {
     'GET /chats': (filter) => listChats(store, filter),
     'POST /chats': ({ text, ...choices }) => beginChat(desk, choices, (chat) => say(chat, text)),
     'PATCH /chats/:chat'({ chat, folders, ...change }) {
+      if (change.model !== undefined) splitModelId(store.settings.refresh(), change.model);
       store.chats.update(rowOf(chat).chat, {
         ...change,
         ...(folders && { folders: checkWorkFolders(store, folders) }),
@@ -96,6 +98,7 @@ export function chatHandlers(desk: Desk): Handlers<keyof typeof chatRoutes> {
     'POST /questions/:question': ({ question, ...reply }) => ({ taken: store.live.reply(question, reply) }),
     'GET /runs/:run': ({ run }) => openStory(store, run),
     'POST /runs/:run/stop'({ run }) {
+      found(store.runs.get(run), 'run');
       whelk.stopRun(run);
       return {};
     },

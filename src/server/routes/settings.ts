@@ -71,7 +71,7 @@ export function settingHandlers({ whelk, folders, finish }: Desk): Handlers<keyo
     'GET /settings': () => viewOf(store),
     'PATCH /settings'(change) {
       const kindOf = (id: string): string => splitModelId(settings.refresh(), id).provider.kind;
-      for (const id of Object.values(change).flat()) if (id) kindOf(id);
+      for (const id of Object.values(change).flat()) if (id !== null) kindOf(id);
       if (change.helperModel && !isApiKind(kindOf(change.helperModel))) {
         throw new UsageProblem('The helper model must be one that is reached by an API, or a local one.');
       }
