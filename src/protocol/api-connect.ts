@@ -24,7 +24,7 @@ export const connectRoutes = {
       servers: z.array(
         z.object({ name: z.string(), title: z.string(), baseUrl: z.string(), models: z.array(z.string()) }),
       ),
-      missing: z.array(z.enum(PROVIDER_KINDS)),
+      toInstall: z.partialRecord(z.enum(PROVIDER_KINDS), z.boolean()),
     }),
   ),
   'POST /providers/test': route(

@@ -40,7 +40,7 @@ export type SettingsView = z.infer<typeof SettingsView>;
 
 export const ToolLine = z.object({
   name: z.string(),
-  label: z.string(),
+  about: z.string(),
   server: z.string().optional(),
   fields: z.array(z.string()).describe('The names of its arguments.'),
   on: z.boolean(),

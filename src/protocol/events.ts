@@ -28,6 +28,8 @@ export const Run = z.object({
   headline: z.string().optional(),
   /** Calls per tool name. */
   counts: z.record(z.string(), z.number()),
+  /** Of those, the ones that were declined or failed. */
+  notDone: z.record(z.string(), z.number()).optional(),
   /** What to call each of those tools: "Read an email". */
   labels: z.record(z.string(), z.string()),
   changes: z.number(),

@@ -28,12 +28,18 @@ export interface Story {
 export function openStory(store: Store, chat: string, start: Run): Story {
   const state = { ...start };
   const counts = new Map(Object.entries(start.counts));
+  const notDone = new Map(Object.entries(start.notDone ?? {}));
   const labels = new Map(Object.entries(start.labels));
   let timer: NodeJS.Timeout | undefined;
   let notes = 0;
 
   function snapshot(): Run {
-    return { ...state, counts: Object.fromEntries(counts), labels: Object.fromEntries(labels) };
+    return {
+      ...state,
+      counts: Object.fromEntries(counts),
+      notDone: notDone.size > 0 ? Object.fromEntries(notDone) : undefined,
+      labels: Object.fromEntries(labels),
+    };
   }
 
   function save(): void {
@@ -56,12 +62,14 @@ export function openStory(store: Store, chat: string, start: Run): Story {
     },
     reset() {
       counts.clear();
+      notDone.clear();
       Object.assign(state, { declined: 0, failed: 0, progress: undefined, headline: undefined });
     },
     count(tool, { outcome, label }) {
       if (counts.has(tool) || counts.size < MOST_COUNTERS) counts.set(tool, (counts.get(tool) ?? 0) + 1);
       if (label !== undefined) labels.set(tool, label);
       if (outcome.status !== 'done') state[outcome.status] += 1;
+      if (outcome.status !== 'done' && counts.has(tool)) notDone.set(tool, (notDone.get(tool) ?? 0) + 1);
       soon();
     },
     changed() {

@@ -11,6 +11,8 @@ export interface Events {
     chat: string,
     options?: { after?: number; types?: readonly Type[]; without?: readonly EventType[] },
   ): EventOf<Type>[];
+  /** What the person wrote in a chat, for searching. */
+  requests(chat: string): string[];
   /** The events of one run, in order. */
   ofRun(chat: string, run: string): ChatEvent[];
   /** Hears every chat's events from now on, from every process, once each and in order, after their commit. */
@@ -125,6 +127,13 @@ export function openEvents(database: Database, writer: Writer, others: Others): 
       );
       return rows.map(toEvent) as EventOf<Type>[];
     },
+    requests: (chat) =>
+      database
+        .all<{ text: string }>(
+          "SELECT body ->> 'text' AS text FROM events WHERE chat = ? AND type = 'turn.started'",
+          chat,
+        )
+        .map(({ text }) => text),
     ofRun(chat, run) {
       writer.flush();
       return database

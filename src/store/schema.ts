@@ -13,6 +13,7 @@ export const MIGRATIONS: readonly string[] = [
     at TEXT NOT NULL, body TEXT NOT NULL
   );
   CREATE UNIQUE INDEX events_by_chat ON events (chat, seq);
+  CREATE INDEX events_requests ON events (chat) WHERE type = 'turn.started';
 
   -- Turns and questions that are under way. Other processes reach the owner through "stop" and "reply".
   CREATE TABLE turns (turn TEXT PRIMARY KEY, chat TEXT NOT NULL, owner TEXT NOT NULL, stop INTEGER NOT NULL DEFAULT 0);

@@ -83,7 +83,7 @@ describe(...needsChromium('a chat in the app'), () => {
     await press('Undo 1 change');
     await dialogCloses();
     expect(contents()).toEqual(['old', 'mine', 'old']);
-    await press('Undo the other 1 change');
+    await press('Undo the other change');
     await tick(/^Undo it anyway/);
     await press('Undo 1 change');
     await dialogCloses();
@@ -110,7 +110,9 @@ describe(...needsChromium('a chat in the app'), () => {
     const { page, press, see, look } = await visit(address);
     const open = async (running) => page.goto(`${origin}/#/chat/${(await running.event(({ chat }) => chat)).chat}`);
 
-    const stopped = place.startScript(writing('a', 'b'), [], { answer: ({ step }) => (step === 1 ? 'allow' : undefined) });
+    const stopped = place.startScript(writing('a', 'b'), [], {
+      answer: ({ step }) => (step === 1 ? 'allow' : undefined),
+    });
     await open(stopped);
     await see('Step 2 of the script');
     await press('Stop this script');
@@ -143,7 +145,9 @@ describe(...needsChromium('a chat in the app'), () => {
   test('a reload, a dropped connection and a second tab lose and repeat nothing; either place answers', async () => {
     const app = await startApp();
     const one = await visit(app.address, { mouse: true });
-    const running = app.place.startScript(writing('a', 'b', 'c'), ['--title', 'From the terminal'], { answer: () => undefined });
+    const running = app.place.startScript(writing('a', 'b', 'c'), ['--title', 'From the terminal'], {
+      answer: () => undefined,
+    });
     await one.see('Needs you');
     await one.goTo(/From the terminal/);
     await one.see('Step 1 of the script');
@@ -168,10 +172,10 @@ describe(...needsChromium('a chat in the app'), () => {
 
     const { status, calls } = await running.ended;
     expect([status, calls.map((call) => call.status)]).toEqual([4, ['done', 'done', 'declined']]);
-    for (const { see } of [one, two]) await see('Undo all 2 changes');
+    for (const { see } of [one, two]) await see('Undo both changes');
     await one.page.getByRole('img', { name: 'Working' }).waitFor({ state: 'detached' });
     const [first, second] = await Promise.all([one, two].map(({ page }) => page.getByRole('article').allInnerTexts()));
-    expect(first).toEqual([expect.stringContaining('×3')]);
+    expect(first).toEqual([expect.stringMatching(/×2\s+1 not allowed/)]);
     expect(second).toEqual(first);
   });
 
@@ -196,7 +200,7 @@ describe(...needsChromium('a chat in the app'), () => {
     await model.requests[1].closed;
     expect(model.requests[1].results[0]).toContain('2026');
     await press('Send');
-    await page.getByRole('alert').waitFor();
+    await page.getByRole('alert').getByRole('link', { name: 'Open Settings' }).waitFor();
     await look('turn-failed');
 
     await press('Rename this chat');
@@ -209,7 +213,7 @@ describe(...needsChromium('a chat in the app'), () => {
     await type('Search chats', 'überweis');
     await see('Paperwork');
     await look('menu');
-    await page.keyboard.press('Escape');
+    await press('Close');
     const here = page.url();
     await press('Delete this chat');
     await look('delete-chat');

@@ -39,7 +39,8 @@ export async function visit(address: string, { mouse = false } = {}) {
   page.on('pageerror', (error) => faults.push(error.message));
   page.on('console', (line) => /Content Security Policy/.test(line.text()) && faults.push(line.text()));
   onTestFinished(async ({ task }) => {
-    if (PICTURES && task.result?.state === 'fail') await page.screenshot({ path: join(PICTURES, `failure-${task.id}.png`) });
+    if (PICTURES && task.result?.state === 'fail')
+      await page.screenshot({ path: join(PICTURES, `failure-${task.id}.png`) });
     await context.close();
     expect(faults).toEqual([]);
   });

@@ -29,7 +29,9 @@ describe('who gets in', () => {
     expect(signedIn.headers['set-cookie'][0]).toMatch(/HttpOnly; SameSite=Strict/);
     const cookie = signedIn.headers['set-cookie'][0].split(';')[0];
     const page = await send(port, 'GET /', { cookie });
-    expect(page.headers['content-security-policy']).toMatch(/default-src 'none'; script-src 'self';.*frame-ancestors 'none'/);
+    expect(page.headers['content-security-policy']).toMatch(
+      /default-src 'none'; script-src 'self';.*frame-ancestors 'none'/,
+    );
 
     const script = /src="(.+?\.js)"/.exec(page.text)![1];
     const api = ROUTES.map((route) => route.replace(' ', ' /api').replaceAll(':', ''));
@@ -44,22 +46,37 @@ describe('who gets in', () => {
       [403, { cookie, 'sec-fetch-site': 'same-site' }],
     ];
     expect(api).toContain('GET /api/events');
-    for (const route of [...api, 'GET /', `GET ${script}`, 'GET /api/openapi.json', 'OPTIONS /api/chats', 'GET /else']) {
+    for (const route of [
+      ...api,
+      'GET /',
+      `GET ${script}`,
+      'GET /api/openapi.json',
+      'OPTIONS /api/chats',
+      'GET /else',
+    ]) {
       const answers = await Promise.all(strangers.map(([, headers]) => send(port, route, headers)));
-      expect(answers.map(({ status }) => status), route).toEqual(strangers.map(([status]) => status));
+      expect(
+        answers.map(({ status }) => status),
+        route,
+      ).toEqual(strangers.map(([status]) => status));
     }
     expect((await send(port, 'GET /?token=wrong')).status).toBe(401);
     expect((await send(port, `GET /api/chats?token=${token}`)).status).toBe(401);
   });
 
   test("a picture is served only from the chat's work folders, and a protected folder is not listed", async () => {
-    const { place, api, origin, token } = await startApp({ files: { 'a.jpg': JPEG, 'page.jpg': '<svg onload="x()"/>' } });
+    const { place, api, origin, token } = await startApp({
+      files: { 'a.jpg': JPEG, 'page.jpg': '<svg onload="x()"/>' },
+    });
     writeFileSync(join(place.root, 'outside.jpg'), JPEG);
     symlinkSync(join(place.root, 'outside.jpg'), join(place.work, 'link.jpg'));
     const { chat } = (await place.run('return 1')).run;
-    const picture = (path) => fetch(`${origin}/api/chats/${chat}/picture?path=${path}`, { headers: { authorization: `Bearer ${token}` } });
+    const picture = (path) =>
+      fetch(`${origin}/api/chats/${chat}/picture?path=${path}`, { headers: { authorization: `Bearer ${token}` } });
     expect((await picture('a.jpg')).headers.get('content-type')).toBe('image/jpeg');
-    for (const path of ['../outside.jpg', 'link.jpg', 'page.jpg', '.', 'none.jpg']) expect((await picture(path)).status, path).toBe(404);
+    for (const path of ['../outside.jpg', 'page.jpg', '.', 'none.jpg'])
+      expect((await picture(path)).status, path).toBe(404);
+    expect(await (await picture('link.jpg')).json()).toEqual({ error: expect.stringContaining('link') });
     expect((await api(`GET /folders?path=${place.home}`)).body.error).toMatch(/Whelk does not work in/);
   });
 });
@@ -77,10 +94,14 @@ describe('bad input', () => {
       const answers = /^(GET|DELETE)/.test(route)
         ? [await send(port, `${path}?surprise=1`, headers)]
         : await Promise.all(['{"surprise":1}', '{"a":', '[]', 'null'].map((body) => send(port, path, headers, body)));
-      for (const { status, text } of answers) expect([status, JSON.parse(text).error], route).toEqual([400, expect.stringMatching(/^.{10,200}\.$/)]);
+      for (const { status, text } of answers)
+        expect([status, JSON.parse(text).error], route).toEqual([400, expect.stringMatching(/^.{10,200}\.$/)]);
     }
     for (const more of [{}, { 'transfer-encoding': 'chunked' }]) {
-      expect(await send(port, 'POST /api/chats', { ...headers, ...more }, big)).toMatchObject({ status: 413, text: expect.stringContaining('1 MB') });
+      expect(await send(port, 'POST /api/chats', { ...headers, ...more }, big)).toMatchObject({
+        status: 413,
+        text: expect.stringContaining('1 MB'),
+      });
     }
 
     const start = { mode: 'ask', folders: [place.work] };
@@ -107,7 +128,15 @@ describe('bad input', () => {
       ['GET /folders?path=/no/such/folder', undefined, /There is no folder/],
       ['GET /folders?path=%00', undefined, /cannot/],
       ['POST /scripts', { run, name: '../up', header }, /cannot be a script's name/],
-      ['POST /scripts', { run, name: 'a', header: { ...header, args: [{ name: 'n', type: 'number', required: false, default: 'x', description: '' }] } }, /number/],
+      [
+        'POST /scripts',
+        {
+          run,
+          name: 'a',
+          header: { ...header, args: [{ name: 'n', type: 'number', required: false, default: 'x', description: '' }] },
+        },
+        /number/,
+      ],
       ['DELETE /scripts/rename-photos', undefined, /no saved script/],
       ['POST /scripts/none/runs', start, /no such script/],
       ['POST /scripts/rename-photos/runs', { ...start, args: { folde: '.' } }, /folde/],
@@ -130,7 +159,9 @@ describe('bad input', () => {
     ];
     for (const [route, body, message] of cases) {
       const answer = await api(route, body);
-      expect.soft([Math.floor(answer.status / 100), answer.body.error], route).toEqual([4, expect.stringMatching(message)]);
+      expect
+        .soft([Math.floor(answer.status / 100), answer.body.error], route)
+        .toEqual([4, expect.stringMatching(message)]);
     }
     expect((await api('GET /chats')).body).toHaveLength(1);
     expect(readFileSync(join(place.home, 'config.json'), 'utf8')).toBe(settings);
@@ -154,13 +185,17 @@ describe('bad input', () => {
 
 test('serve holds app.lock, names a port that it cannot have, and describes its API', async () => {
   const { place, api, port, server } = await startApp();
-  const [taken, wrong] = await Promise.all([String(port), 'many'].map((one) => place.whelk(['serve', '--no-open', '--port', one])));
+  const [taken, wrong] = await Promise.all(
+    [String(port), 'many'].map((one) => place.whelk(['serve', '--no-open', '--port', one])),
+  );
   expect(taken).toMatchObject({ status: 1, stderr: expect.stringContaining('another program is using it') });
   expect(wrong).toMatchObject({ status: 2, stderr: expect.stringContaining('A port is a whole number') });
 
   const { paths } = (await api('GET /openapi.json')).body;
   expect(Object.values(paths).flatMap((methods: any) => Object.keys(methods))).toHaveLength(ROUTES.length);
-  expect(paths['/api/questions/{question}'].post.requestBody.content['application/json'].schema.required).toEqual(['answer']);
+  expect(paths['/api/questions/{question}'].post.requestBody.content['application/json'].schema.required).toEqual([
+    'answer',
+  ]);
 
   expect(isLocked(join(place.home, 'app.lock'))).toBe(true);
   server.child.kill('SIGINT');

@@ -27,7 +27,7 @@ describe(...needsChromium('settings in the app'), () => {
     await type('Address', site.url('/v1'));
     await type('API key', 'wrong-key');
     await press('Continue');
-    expect(await page.getByRole('alert').innerText()).toMatch(/key/);
+    expect(await page.getByRole('alert').innerText()).toMatch(/refused the key[^.]*\.\s*$/);
     await look('connect-model-refused');
     expect(settingsOf(place).providers).toBeUndefined();
     await type('API key', 'right-key');
@@ -36,7 +36,9 @@ describe(...needsChromium('settings in the app'), () => {
     await see('Which does what');
     const name = site.host.replace(':', '-');
     await choose('Helper model', `${name}/l`);
-    await expect.poll(() => settingsOf(place), { timeout: 60_000 }).toMatchObject({ model: `${name}/small`, helperModel: `${name}/large` });
+    await expect
+      .poll(() => settingsOf(place), { timeout: 60_000 })
+      .toMatchObject({ model: `${name}/small`, helperModel: `${name}/large` });
     await look('settings-models');
     expect(JSON.stringify([settingsOf(place), await api('GET /settings')])).not.toContain('right-key');
 
@@ -44,7 +46,7 @@ describe(...needsChromium('settings in the app'), () => {
     await goTo('Health');
     await see('Needs attention');
     await look('health-problem');
-    await press('Set up: Model');
+    await press('Fix: Model');
     await press(`Remove ${name}`);
     await press('Remove');
     await see('No model is connected');
@@ -52,17 +54,31 @@ describe(...needsChromium('settings in the app'), () => {
   });
 
   test('a server is connected, a tool turned off and a rule added, and a script meets all three', async () => {
-    const question = { message: 'Where should it go?', requestedSchema: { type: 'object', properties: { shelf: { type: 'string', enum: ['Home', 'Work'] }, copies: { type: 'integer' } } } };
-    const notes = mcpServer({ tools: [{ name: 'file', annotations: { readOnlyHint: true, openWorldHint: false }, does: 'ask', question }] });
+    const question = {
+      message: 'Where should it go?',
+      requestedSchema: {
+        type: 'object',
+        properties: { shelf: { type: 'string', enum: ['Home', 'Work'] }, copies: { type: 'integer' } },
+      },
+    };
+    const notes = mcpServer({
+      tools: [{ name: 'file', annotations: { readOnlyHint: true, openWorldHint: false }, does: 'ask', question }],
+    });
     const { place, address, origin } = await startApp();
     mkdirSync(join(place.home, 'skills/tidy'), { recursive: true });
-    writeFileSync(join(place.home, 'skills/tidy/SKILL.md'), '---\nname: tidy\ndescription: Sorts downloads.\nallowed-tools: Move\n---\nSort.');
+    writeFileSync(
+      join(place.home, 'skills/tidy/SKILL.md'),
+      '---\nname: tidy\ndescription: Sorts downloads.\nallowed-tools: Move\n---\nSort.',
+    );
     const { page, press, see, type, choose, tick, look, goTo, dialogCloses } = await visit(address);
 
     await press('an MCP server');
     await press('Connect a server');
     await type('Short name', 'notes');
-    await type('Its address or command', [notes.settings.command, ...notes.settings.args].map((word) => `"${word}"`).join(' '));
+    await type(
+      'Its address or command',
+      [notes.settings.command, ...notes.settings.args].map((word) => `"${word}"`).join(' '),
+    );
     await type('Variables', 'NOTES_TOKEN=very-secret');
     await look('connect-server');
     await press('Test and connect');
@@ -73,7 +89,7 @@ describe(...needsChromium('settings in the app'), () => {
     expect(JSON.stringify(settingsOf(place))).not.toContain('very-secret');
 
     await press('Tools');
-    await tick(/^Deleted a file/);
+    await tick(/^Delete/);
     await see('From notes');
     await look('settings-tools');
     await press('Skills');
@@ -82,7 +98,7 @@ describe(...needsChromium('settings in the app'), () => {
     await press('Permissions');
     await press('Add a rule');
     await choose('What Whelk does', 'Refuse');
-    await choose('Tool', 'Wrote a file');
+    await choose('Tool', 'Write:');
     await choose('When', 'Only');
     await type('Is', '*.key');
     await type('Why', 'Keys stay put');
@@ -93,7 +109,7 @@ describe(...needsChromium('settings in the app'), () => {
 
     const running = place.startScript(
       `const why = (call) => call.catch((error) => error.message);
-      return [await why(tools.Delete({ path: 'a' })), await why(tools.Write({ file_path: 'a.key', content: '' })), await tools.mcp__notes__file({})];`,
+      return [await why(tools.Delete({ path: 'a' })), await why(tools.Write({ file_path: 'a.key', content: '' })), await tools.notes__file({})];`,
       ['--mode', 'edits', '--title', 'All three'],
       { answer: () => undefined },
     );
@@ -104,7 +120,10 @@ describe(...needsChromium('settings in the app'), () => {
     await look('question-form');
     await press('Send answer');
     const [off, refused, filed] = (await running.ended).value;
-    expect([off, refused]).toEqual([expect.stringMatching(/turned Delete off/), expect.stringContaining('Keys stay put')]);
+    expect([off, refused]).toEqual([
+      expect.stringMatching(/turned Delete off/),
+      expect.stringContaining('Keys stay put'),
+    ]);
     expect(JSON.stringify(filed)).toContain('{"shelf":"Work","copies":2}');
 
     await page.goto(`${origin}/#/settings/permissions`);

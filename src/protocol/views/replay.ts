@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { ChatEvent } from '../events.ts';
 import { Asked, askedOf, CallLine, callText, repliesOf } from './story.ts';
+import { labelIn } from './timeline.ts';
 
 export const ReplayStep = z.object({
   kind: z.enum(['request', 'reply', 'script', 'call', 'note', 'question']),
@@ -54,5 +55,5 @@ export function foldReplay(events: readonly ChatEvent[], subject: string): Repla
     }
   }
   // A tool's label can reach the log after its first call.
-  return [...steps.values()].map((step) => (step.call ? { ...step, title: labels[step.title] ?? step.title } : step));
+  return [...steps.values()].map((step) => (step.call ? { ...step, title: labelIn(labels, step.title) } : step));
 }

@@ -1,5 +1,5 @@
 import type { Mark, Mode } from '../effect.ts';
-import type { ChatEvent, EventOf } from '../events.ts';
+import type { ChatEvent, EventOf, Run } from '../events.ts';
 
 /** One row of a chat. */
 export type Row =
@@ -132,4 +132,17 @@ function endRun(draft: Draft, { run, seq }: EventOf<'script.run'>): void {
 /** The opposite of `isOver`, which the page cannot import without the schemas beside it. */
 export function isUnderWay({ status }: Pick<EventOf<'script.run'>, 'status'>): boolean {
   return status === 'running' || status === 'waiting';
+}
+
+/** A script can call any name at all, such as "constructor". */
+export function labelIn(labels: Run['labels'], tool: string): string {
+  return (Object.hasOwn(labels, tool) && labels[tool]) || tool;
+}
+
+/** The calls of each tool that were carried out, so that "Deleted a file" never counts a refusal. */
+export function doneCounts({ counts, notDone = {} }: Run): [tool: string, count: number][] {
+  const missed = new Map(Object.entries(notDone));
+  return Object.entries(counts)
+    .map(([tool, count]): [string, number] => [tool, count - (missed.get(tool) ?? 0)])
+    .filter(([, count]) => count > 0);
 }

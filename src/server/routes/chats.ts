@@ -31,10 +31,7 @@ function listChats(store: Store, { search, limit }: InputOf<'GET /chats'>): Chat
   return store.chats
     .list(search ? {} : { limit })
     .values()
-    .filter(
-      ({ chat, title }) =>
-        has(title) || store.events.read(chat, { types: ['turn.started'] }).some(({ text }) => has(text)),
-    )
+    .filter(({ chat, title }) => has(title) || store.events.requests(chat).some(has))
     .take(limit)
     .map(({ chat, title, updated }) => ({ chat, title, updated, status: statusOf(store, chat) }))
     .toArray();

@@ -1,5 +1,5 @@
 import type { Context } from 'hono';
-import { findProgram } from '../../engines/programs.ts';
+import { findProgram, type ProgramKind } from '../../engines/programs.ts';
 import { connectMail, disconnectMail } from '../../health/connect-mail.ts';
 import { connectMcp, reconnectMcp, removeMcp } from '../../health/connect-mcp.ts';
 import { choicesOf, connectModel, reachProvider } from '../../health/connect-model.ts';
@@ -40,10 +40,9 @@ export function connectHandlers(desk: Desk): Handlers<keyof typeof connectRoutes
   return {
     async 'GET /providers/nearby'() {
       const { localServers = USUAL_SERVERS, providers } = store.settings.refresh();
-      const missing = (['codex', 'claude-code'] as const).filter(
-        (kind) => !findProgram(store, kind, providers[kind] ?? {}),
-      );
-      return { servers: await findLocalServers(localServers), missing };
+      const isMissing = (kind: ProgramKind): boolean => !findProgram(store, kind, providers[kind] ?? {});
+      const toInstall = { codex: isMissing('codex'), 'claude-code': isMissing('claude-code') };
+      return { servers: await findLocalServers(localServers), toInstall };
     },
     async 'POST /providers/test'(draft, context) {
       const reached = await attempt(context, (how) => reachProvider(store, draft, how));

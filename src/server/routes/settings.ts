@@ -10,11 +10,14 @@ import { UsageProblem } from '../../protocol/problem.ts';
 import type { YourRule } from '../../protocol/settings/guard.ts';
 import type { Settings } from '../../protocol/settings/index.ts';
 import { mailAccountsOf } from '../../protocol/settings/mail.ts';
+import { shorten } from '../../protocol/text.ts';
 import { openGrants } from '../../store/grants.ts';
 import { openSkills } from '../../store/skills.ts';
 import type { Store } from '../../store/store.ts';
 import { inputSchemaOf } from '../../tools/catalogue/schemas.ts';
 import { type Desk, type Handlers, NotFound } from '../desk.ts';
+
+const ABOUT_CHARS = 90;
 
 /** By its content, since a rule's place in the list changes under another tab or an editor. */
 const idOf = (rule: YourRule): string => hash('sha256', JSON.stringify(rule)).slice(0, 16);
@@ -88,7 +91,7 @@ export function settingHandlers({ whelk, folders, finish }: Desk): Handlers<keyo
       const tools = await registry.list();
       return tools.map((tool) => ({
         name: tool.name,
-        label: tool.label,
+        about: shorten(tool.description.split(/[.;]\s|\.$|\n/)[0] ?? '', ABOUT_CHARS),
         server: tool.service?.server,
         fields: Object.keys(inputSchemaOf(tool).properties ?? {}),
         on: !off.includes(tool.name),

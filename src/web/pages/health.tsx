@@ -52,10 +52,11 @@ function FreeSpace({ onFreed }: { onFreed(): void }): ReactNode {
 
 function Words({ finding: { name, status, text, fix }, onChange }: { finding: Finding; onChange(): void }): ReactNode {
   const section = status !== 'ok' && SECTIONS.find(([pattern]) => pattern.test(name))?.[1];
+  const verb = status === 'off' ? 'Set up' : 'Fix';
   // The button does what such a command would.
   const advice = section && fix?.includes('whelk connect') ? undefined : fix;
   return (
-    <div className="line wrap grow">
+    <div className="line wrap grow finding">
       <div className="grow">
         <strong>{name}</strong>
         <p className="soft">
@@ -69,8 +70,8 @@ function Words({ finding: { name, status, text, fix }, onChange }: { finding: Fi
       </div>
       {name === 'Undo' && <FreeSpace onFreed={onChange} />}
       {section && (
-        <a className="button" href={linkTo('settings', section)} aria-label={`Set up: ${name}`}>
-          Set up
+        <a className="button" href={linkTo('settings', section)} aria-label={`${verb}: ${name}`}>
+          {verb}
         </a>
       )}
     </div>

@@ -1,9 +1,23 @@
 import { createElement, Fragment, type ReactNode } from 'react';
+import { linkTo } from '../route.ts';
+
+/** A sentence that sends the person to the terminal for what Settings does too. */
+const CONNECT = /(?<=^|\.\s)(?:[^.\n]|\.(?=\S)){0,200}?whelk connect ?(\w*)[^.\n]*\.?/;
+const SECTIONS = new Map([
+  ['mail', 'mail'],
+  ['mcp', 'servers'],
+]);
 
 /** Whelk's own words, in which `backticks` mark what is to be typed. */
 export function Advice({ text }: { text: string }): ReactNode {
-  const pieces = text
+  const [sentence, kind = ''] = CONNECT.exec(text) ?? [];
+  const pieces = (sentence ? text.replace(sentence, '') : text)
     .split(/`([^`\n]+)`/)
     .map((piece, place) => (place % 2 ? createElement('code', null, piece) : piece));
-  return createElement(Fragment, null, ...pieces);
+  const link = sentence && (
+    <a className="to-settings" href={linkTo('settings', SECTIONS.get(kind) ?? 'models')}>
+      Open Settings
+    </a>
+  );
+  return createElement(Fragment, null, ...pieces, link);
 }

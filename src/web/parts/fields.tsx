@@ -1,3 +1,4 @@
+import { ChevronDown } from 'lucide-react';
 import { type ComponentProps, type ReactNode, useId } from 'react';
 
 interface Labelled {
@@ -32,13 +33,16 @@ export function Select(
   return (
     <Frame {...{ label, hint }}>
       {(link) => (
-        <select {...link} {...select}>
-          {options.map(([value, words]) => (
-            <option key={value} value={value}>
-              {words}
-            </option>
-          ))}
-        </select>
+        <span className="select">
+          <select {...link} {...select}>
+            {options.map(([value, words]) => (
+              <option key={value} value={value}>
+                {words}
+              </option>
+            ))}
+          </select>
+          {!select.multiple && <ChevronDown />}
+        </span>
       )}
     </Frame>
   );

@@ -6,6 +6,7 @@ import { isRecord } from '../../protocol/views/returned.ts';
 import { api } from '../api.ts';
 import { useAction } from '../load.ts';
 import { Diff } from '../parts/code.tsx';
+import { Fold } from '../parts/fold.tsx';
 import { Failure } from '../parts/states.tsx';
 import { Thumbnail } from '../parts/thumbnail.tsx';
 import { Values } from '../parts/values.tsx';
@@ -21,8 +22,14 @@ function CallQuestion({ question, onReply }: AskingProps): ReactNode {
       <div className="card call">
         {isRecord(input) && <Thumbnail chat={chat} path={input.from ?? input.path ?? input.file_path} />}
         <div className="stack tight grow">
-          <Values input={input} />
           {diff && <Diff diff={diff} />}
+          {diff ? (
+            <Fold head="Show the whole call">
+              <Values input={input} />
+            </Fold>
+          ) : (
+            <Values input={input} />
+          )}
         </div>
       </div>
       {(reasons.length > 0 ? reasons : [{ rule: question.rule, text: reason }]).map(({ rule, text }) => (

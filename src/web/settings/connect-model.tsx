@@ -18,7 +18,7 @@ interface Offer {
   title: string;
   about: string;
   draft: Draft;
-  /** Its program is not on this computer yet. */
+  /** For one that needs a program: whether that has yet to be installed. */
   install?: boolean;
 }
 
@@ -40,7 +40,7 @@ const KEY_HINTS: Partial<Record<ProviderKind, string>> = {
   'openai-compatible': 'Leave it empty if the server needs none.',
 };
 
-function offersOf({ servers, missing }: AnswerOf<'GET /providers/nearby'>): Offer[] {
+function offersOf({ servers, toInstall }: AnswerOf<'GET /providers/nearby'>): Offer[] {
   const running = servers.map(
     ({ name, title, baseUrl, models }): Offer => ({
       ...{ icon: Cpu, title, about: `Running on this computer, with ${counted(models.length, 'model')}` },
@@ -48,7 +48,7 @@ function offersOf({ servers, missing }: AnswerOf<'GET /providers/nearby'>): Offe
     }),
   );
   const kinds = Object.keys(KINDS) as ProviderKind[];
-  return [...running, ...kinds.map((kind) => ({ ...KINDS[kind], draft: { kind }, install: missing.includes(kind) }))];
+  return [...running, ...kinds.map((kind) => ({ ...KINDS[kind], draft: { kind }, install: toInstall[kind] }))];
 }
 
 function Offers({ onPick, onClose }: { onPick(offer: Offer): void; onClose(): void }): ReactNode {
@@ -90,7 +90,10 @@ function Reach(props: { offer: Offer; onReached(draft: Draft, models: Listed): v
           .replace(/^\W+/, '')
       : start.name;
     const draft = { ...start, name, baseUrl, key: typed(form, 'key') };
-    props.onReached(draft, await api('POST /providers/test', { ...draft, install }, closed));
+    props.onReached(
+      draft,
+      await api('POST /providers/test', { ...draft, install: install || form.has('install') }, closed),
+    );
     return false;
   }
   return (
@@ -104,6 +107,13 @@ function Reach(props: { offer: Offer; onReached(draft: Draft, models: Listed): v
       {!asksKey && <p>{about}.</p>}
       {install && (
         <p className="soft">This needs a program of about 400 MB, which Whelk installs into its own folder.</p>
+      )}
+      {install === false && (
+        <Tick
+          label="Install Whelk’s own copy of its program"
+          hint="About 400 MB. Only if the one on this computer is too old."
+          name="install"
+        />
       )}
       {asksAddress && (
         <Field label="Address" name="baseUrl" type="url" placeholder="https://openrouter.ai/api/v1" required />

@@ -55,7 +55,7 @@ function AddRule({ onClose }: { onClose(): void }): ReactNode {
         required
         options={[
           ['', 'Choose…'],
-          ...tools.map((tool) => [tool.name, `${tool.label} (${tool.name})`] as const),
+          ...tools.map((tool) => [tool.name, `${tool.name}: ${tool.about}`] as const),
           ['*', 'Any tool'],
         ]}
         onChange={({ target }) => setName(target.value)}

@@ -16,11 +16,11 @@ export function Tools(): ReactNode {
             about={server ? undefined : 'No model and no script can use a tool that is turned off.'}
           >
             <div className="card switches">
-              {own.map(({ name, label, on }) => (
+              {own.map(({ name, about, on }) => (
                 <Switch
                   key={name}
-                  label={label}
-                  hint={name}
+                  label={name}
+                  hint={about}
                   on={on}
                   onChange={(next) => api('PATCH /tools/:tool', { tool: name, on: next })}
                 />

@@ -5,7 +5,7 @@ import type { EventOf } from '../../protocol/events.ts';
 import { counted, figure } from '../../protocol/text.ts';
 import { returnedOf, type Table } from '../../protocol/views/returned.ts';
 import type { Asked, CallLine } from '../../protocol/views/story.ts';
-import { isUnderWay } from '../../protocol/views/timeline.ts';
+import { isUnderWay, labelIn } from '../../protocol/views/timeline.ts';
 import { useLoad } from '../load.ts';
 import { Block, Script } from '../parts/code.tsx';
 import { Fold } from '../parts/fold.tsx';
@@ -129,7 +129,7 @@ function Details({ run, details }: { run: EventOf<'script.run'>; details: Answer
         {groups.length > 0 && (
           <div className="card rows">
             {groups.map(({ tool, calls }) => (
-              <Group key={tool} label={run.labels[tool] ?? tool} calls={calls} />
+              <Group key={tool} label={labelIn(run.labels, tool)} calls={calls} />
             ))}
           </div>
         )}

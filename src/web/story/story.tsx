@@ -3,9 +3,10 @@ import { type FocusEvent, type ReactNode, type RefObject, useEffect, useRef, use
 import type { Standing } from '../../protocol/api-changes.ts';
 import type { EventOf, Run } from '../../protocol/events.ts';
 import { counted, figure } from '../../protocol/text.ts';
-import { isUnderWay } from '../../protocol/views/timeline.ts';
+import { doneCounts, isUnderWay, labelIn } from '../../protocol/views/timeline.ts';
 import { api } from '../api.ts';
 import { type Action, useAction } from '../load.ts';
+import { Advice } from '../parts/advice.tsx';
 import { Failure, Spinner } from '../parts/states.tsx';
 import { QuestionCard } from '../question/question.tsx';
 import { UndoButton } from '../undo/button.tsx';
@@ -18,9 +19,18 @@ const LOOKS = {
   failed: { icon: <CircleAlert />, words: 'Could not finish' },
   stopped: { icon: <Pause />, words: 'Stopped' },
   interrupted: { icon: <Pause />, words: 'Cut off before it finished' },
+  bounded: { icon: <Pause />, words: 'Paused at its limit' },
   undone: { icon: <Undo2 />, words: 'Undone' },
 };
 type Look = keyof typeof LOOKS;
+
+const canKeepGoing = ({ bound }: Run): boolean => bound === 'time' || bound === 'calls';
+
+function lookOf(run: Run, standing: Standing | undefined): Look {
+  if (isUnderWay(run)) return run.status;
+  if (standing?.undone && standing.kept === 0) return 'undone';
+  return canKeepGoing(run) ? 'bounded' : run.status;
+}
 
 /** The story's two lines of words. */
 function wordsOf(run: Run, look: Look): [headline: string, below: string] {
@@ -35,10 +45,10 @@ function wordsOf(run: Run, look: Look): [headline: string, below: string] {
 
 function Counters({ run, standing }: { run: Run; standing?: Standing }): ReactNode {
   return (
-    <ul className="counters grow" aria-label="Calls">
-      {Object.entries(run.counts).map(([tool, count]) => (
+    <ul className="counters" aria-label="Calls">
+      {doneCounts(run).map(([tool, count]) => (
         <li key={tool} className="badge">
-          {run.labels[tool] ?? tool} <b>×{figure(count)}</b>
+          {labelIn(run.labels, tool)} <b>×{figure(count)}</b>
         </li>
       ))}
       {run.declined > 0 && <li className="badge warn">{figure(run.declined)} not allowed</li>}
@@ -49,16 +59,17 @@ function Counters({ run, standing }: { run: Run; standing?: Standing }): ReactNo
   );
 }
 
-function ResumeButtons({ run: { run, bound }, action }: { run: Run; action: Action }): ReactNode {
-  const resume = (keepGoing: boolean) => () => action.run(() => api('POST /runs/:run/resume', { run, keepGoing }));
-  const canKeepGoing = bound === 'time' || bound === 'calls';
+function ResumeButtons({ run, action }: { run: Run; action: Action }): ReactNode {
+  const resume = (keepGoing: boolean) => () =>
+    action.run(() => api('POST /runs/:run/resume', { run: run.run, keepGoing }));
+  // A script that failed may well fail again, so Resume is not urged there.
   return (
     <>
-      <button type="button" className={canKeepGoing ? 'button' : 'button primary'} onClick={resume(false)}>
+      <button type="button" className={run.status === 'failed' ? 'button' : 'button primary'} onClick={resume(false)}>
         <Play />
         Resume
       </button>
-      {canKeepGoing && (
+      {canKeepGoing(run) && (
         <button type="button" className="button primary" onClick={resume(true)}>
           Keep going to the end
         </button>
@@ -97,8 +108,7 @@ export function Story({ run, standing, busy, question }: StoryProps): ReactNode 
   const action = useAction();
   const { toggle, onFocus } = useKeptFocus();
   const live = isUnderWay(run);
-  const undone = !!standing?.undone && standing.kept === 0;
-  const look: Look = question ? 'waiting' : undone && !live ? 'undone' : run.status;
+  const look: Look = question ? 'waiting' : lookOf(run, standing);
   const [headline, below] = wordsOf(run, look);
   const resumable = !busy && run.status !== 'done' && !standing?.undone && !standing?.expired;
   const stop = (): Promise<unknown> => api('POST /runs/:run/stop', { run: run.run });
@@ -121,10 +131,16 @@ export function Story({ run, standing, busy, question }: StoryProps): ReactNode 
       </button>
       {/* A preview's bar and counters would read as work that has been done. */}
       <div className="story-body" hidden={question?.rows !== undefined}>
-        {live && <progress aria-label="Progress" max={total || 1} value={total ? done : question && 0} />}
-        {!live && run.status !== 'stopped' && run.error && <p className="cause typed">{run.error}</p>}
+        {!live && run.status !== 'stopped' && run.error && (
+          <p className="cause typed">
+            <Advice text={run.error} />
+          </p>
+        )}
         <div className="line wrap">
-          <Counters run={run} standing={live ? undefined : standing} />
+          <div className="stack tight grow">
+            {live && <progress aria-label="Progress" max={total || 1} value={total ? done : question && 0} />}
+            <Counters run={run} standing={live ? undefined : standing} />
+          </div>
           {live ? (
             <button type="button" className="button" aria-label="Stop this script" onClick={() => action.run(stop)}>
               <Square className="filled" />

@@ -14,8 +14,8 @@ interface UndoButtonProps {
 
 function undoWords(of: UndoButtonProps['of'], { kept, undone }: Standing): string {
   if (of !== 'run') return of === 'call' ? 'Undo' : 'Undo this turn';
-  if (undone > 0) return `Undo the other ${counted(kept, 'change')}`;
-  return kept === 1 ? 'Undo 1 change' : `Undo all ${counted(kept, 'change')}`;
+  if (undone > 0) return `Undo the other ${kept === 1 ? 'change' : counted(kept, 'change')}`;
+  return ['Undo 1 change', 'Undo both changes'][kept - 1] ?? `Undo all ${counted(kept, 'change')}`;
 }
 
 export function UndoButton({ subject, of, standing, about }: UndoButtonProps): ReactNode {
