@@ -1,6 +1,6 @@
 // The library's manager always starts a proxy and its bridges. Commands have no network at all, so this calls the
 // layer below it, which needs nothing but bubblewrap.
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { getApplySeccompBinaryPath } from '@anthropic-ai/sandbox-runtime/dist/sandbox/generate-seccomp-filter.js';
 import { quote } from '@anthropic-ai/sandbox-runtime/dist/utils/shell-quote.js';
@@ -12,6 +12,7 @@ const INSIDE =
 
 const DEVICES = ['/dev/null', '/dev/stdout', '/dev/stderr', '/dev/dtracehelper'];
 const KERNEL_SETTINGS = ['/proc/sys', '/proc/acpi', '/proc/scsi', '/proc/fs'];
+const MAX_KNOWN_LINES = 8;
 
 export interface Policy {
   readable: readonly string[];
@@ -28,12 +29,47 @@ export interface Confined {
   release(): void;
 }
 
-export async function confine(program: string, policy: Policy): Promise<Confined> {
+/**
+ * Working out a line costs more than running it, so one is used again
+ * for as long as its policy and what that names on the disk are the same.
+ */
+export function confiner(program: string): (policy: Policy) => Promise<Confined> {
+  const known = new Map<string, string>();
+  return async (given) => {
+    const policy = narrowed(given);
+    const roots = readdirSync('/').map((name) => `/${name}`);
+    const found = Object.values(policy).flat().map(whatIsAt);
+    const key = JSON.stringify([policy, roots, found]);
+    const line = known.get(key);
+    if (line) return { line, release() {} };
+    const confined = await confine(program, policy, roots);
+    // A line that needs a placeholder, or is so long that it needs a file, is good only until its release.
+    if (!found.includes(undefined) && confined.line.startsWith(`${quote([program])} `)) {
+      if (known.size >= MAX_KNOWN_LINES) known.clear();
+      known.set(key, confined.line);
+    }
+    return confined;
+  };
+}
+
+function whatIsAt(path: string): string | undefined {
+  try {
+    return `${statSync(path).isDirectory()} ${realpathSync.native(path)}`;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Without what the sandbox would not show, or not let change, anyway. */
+function narrowed({ readable, writable, ...policy }: Policy): Policy {
+  const isIn = (folders: readonly string[]) => (path: string) => folders.some((folder) => isWithin(path, folder));
+  const hidden = policy.hidden.filter(isIn([...readable, ...writable])).filter((path) => existsSync(path));
+  return { readable, writable, hidden, readOnly: [...policy.readOnly, ...hidden].filter(isIn(writable)) };
+}
+
+async function confine(program: string, policy: Policy, roots: string[]): Promise<Confined> {
   const shown = [...policy.readable, ...policy.writable];
-  const hidden = policy.hidden.filter((path) => shown.some((folder) => isWithin(path, folder)) && existsSync(path));
-  const readOnly = [...policy.readOnly, ...hidden].filter((path) =>
-    policy.writable.some((folder) => isWithin(path, folder)),
-  );
+  const [hidden, readOnly] = [[...policy.hidden], [...policy.readOnly]];
   const settings = (needed: string[], devices: string[]) => ({
     command: INSIDE,
     needsNetworkRestriction: true,
@@ -62,7 +98,7 @@ export async function confine(program: string, policy: Policy): Promise<Confined
     // The library searches its working folder for places to protect. That is "/" here, and `readOnly` has them already.
     ripgrepConfig: { command: '/bin/sh', args: ['-c', ':'] },
   });
-  const covered = [...readdirSync('/').map((name) => `/${name}`), ...hidden];
+  const covered = [...roots, ...hidden];
   return { line: sealKernel(sealCovers(line, covered)), release: () => linux.cleanupBwrapMountPoints() };
 }
 

@@ -9,25 +9,28 @@ import { type Lock, tryLock } from '../../../store/lock.ts';
 import type { CommandChange, Order, Output, Result, Setup } from '../requests.ts';
 import { lockPath, removeSnapshot } from './abandoned.ts';
 import { conclude } from './compare.ts';
-import { type Confined, confine } from './confine.ts';
+import { type Confined, confiner, type Policy } from './confine.ts';
 import { type Executed, execute } from './execute.ts';
 import { isRepository, linkedElsewhere, MAX_LINKED_FILES, type Scan, scan, whyNoUndo, whyTooLarge } from './scan.ts';
 import { Snapshot } from './snapshot.ts';
 import { isWithin, pathFolders, systemPaths } from './system-paths.ts';
 
 const MAX_REFUSED_NAMED = 10;
+const MAX_REMEMBERED_PATHS = 100_000;
 
 /** What the commands of one turn share: a temporary folder and a snapshot. */
 export class Workshop {
   readonly #setup: Setup;
   readonly #places: ProtectedPlaces;
+  readonly #confine: (policy: Policy) => Promise<Confined>;
   readonly #system = systemPaths();
   readonly #temporary = realpathSync(mkdtempSync(join(tmpdir(), 'whelk-command-')));
   #kept: { snapshot: Snapshot; folder: string; lock: Lock } | undefined;
 
   constructor(setup: Setup) {
     this.#setup = setup;
-    this.#places = protectedPlaces({ ...setup, env: setup.places });
+    this.#confine = confiner(setup.program);
+    this.#places = remembering(protectedPlaces({ ...setup, env: setup.places }));
   }
 
   measure(folders: readonly string[]): string | undefined {
@@ -72,7 +75,7 @@ export class Workshop {
   async #execute(order: Order, found: Scan | undefined, signal: AbortSignal): Promise<Executed> {
     let confined: Confined | undefined;
     try {
-      confined = await confine(this.#setup.program, {
+      confined = await this.#confine({
         readable: [...this.#system, ...order.folders],
         writable: [this.#temporary, ...(found ? order.folders : [])],
         hidden: this.#hidden(order.folders),
@@ -106,6 +109,18 @@ export class Workshop {
     this.#kept = { snapshot: new Snapshot(folder), folder, lock };
     return this.#kept.snapshot;
   }
+}
+
+/** Every path is asked about twice for each command, and the answer depends on its name alone. */
+function remembering(places: ProtectedPlaces): ProtectedPlaces {
+  const answers = new Map<string, string | undefined>();
+  return {
+    ...places,
+    whyNoChange(path) {
+      if (answers.size > MAX_REMEMBERED_PATHS) answers.clear();
+      return answers.getOrInsertComputed(path, places.whyNoChange);
+    },
+  };
 }
 
 function readOnlyIn(found: Scan, folders: readonly string[]): string[] {
