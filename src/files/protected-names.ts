@@ -46,3 +46,6 @@ export const SELF_RUNNING_IN_HOME: readonly string[] = [
   ...['Library/LaunchAgents', 'Documents/PowerShell', 'Documents/WindowsPowerShell'],
   'AppData/Roaming/Microsoft/Windows/Start Menu/Programs/Startup',
 ];
+
+/** What Whelk itself runs, below the folder that it is installed in. A checkout is often the work folder too. */
+export const OWN_PROGRAM: readonly string[] = ['bin', 'build', 'dist', 'node_modules', 'src', 'package.json'];

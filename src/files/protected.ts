@@ -1,7 +1,9 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { isAbsolute, join, resolve } from 'node:path';
+import { PACKAGE_ROOT } from '../store/package.ts';
 import type { Environment } from '../store/store.ts';
 import {
+  OWN_PROGRAM,
   SECRET_APP_DATA,
   SECRET_IN_HOME,
   SECRET_VARIABLES,
@@ -71,6 +73,7 @@ export function protectedPlaces(where: { home: string; userHome: string; env: En
   const secret = [...new Set([where.home, ...secretPlaces(users, where.env)])];
   const selfRunning = [
     ...new Set(users.flatMap((user) => SELF_RUNNING_IN_HOME.flatMap((place) => withReal(join(user, place))))),
+    ...new Set(OWN_PROGRAM.flatMap((part) => withReal(join(PACKAGE_ROOT, part)))),
   ];
   const home = keyOf(where.home);
   const [isSecret, isSelfRunning] = [within(secret), within(selfRunning)];

@@ -39,6 +39,7 @@ export function openRehearsal(host: RunHost, overlay: Files, alreadyUnticked: Re
   const sight: Sight = new Map();
   let uncertainFrom: number | undefined;
   let marksAtFirstRow = 0;
+  let hasChangedFiles = false;
 
   const countMarks = (): number =>
     new Set(host.store.events.read(host.chat, { types: ['chat.marked'] }).map(({ mark }) => mark)).size;
@@ -60,7 +61,10 @@ export function openRehearsal(host: RunHost, overlay: Files, alreadyUnticked: Re
         // After a stand-in answer, a failure says little about the real run.
         if (outcome.status !== 'done' && uncertainFrom === undefined) return settle(call, { outcome });
         if (recorded.length === 0) marksAtFirstRow = countMarks();
-        if (!certain) uncertainFrom = Math.min(uncertainFrom ?? Number.POSITIVE_INFINITY, call.step ?? 0);
+        // A command reads the disk, and misses what has gone to the overlay.
+        const isBlind = hasChangedFiles && call.effect.kind === 'command';
+        hasChangedFiles ||= call.effect.kind === 'change-files';
+        if (!certain || isBlind) uncertainFrom = Math.min(uncertainFrom ?? Number.POSITIVE_INFINITY, call.step ?? 0);
         recorded.push({ call, reasons, diff: diff && shorten(diff, ROW_DIFF_CHARS) });
       },
     },

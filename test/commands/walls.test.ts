@@ -1,6 +1,8 @@
-import { existsSync, linkSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { cpSync, existsSync, linkSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { PACKAGE_ROOT } from '../../src/store/package.ts';
 import { listen } from '../sandbox/sealed.ts';
 import { makePlace } from '../support/place.ts';
 import { treeOf } from '../support/tree.ts';
@@ -109,6 +111,28 @@ describe(...withSandbox('a command'), () => {
     const approved = await place.run(script, ['--rehearse'], { answer: () => 'allow' });
     expect(approved.questions.map(({ rule }) => rule)).toEqual(['plan']);
     expect(place.read('new.txt')).toBe('old');
+  });
+
+  test('in a rehearsal cannot see what the script wrote, and the plan says so', async () => {
+    const script = `await tools.Bash({ command: 'ls' });
+      await tools.Write({ file_path: 'a', content: '1' });
+      JSON.parse((await tools.Bash({ command: 'cat a' })).stdout);`;
+    const { questions, status } = await makePlace().run(script, ['--rehearse'], { answer: () => 'allow' });
+    expect({ questions, status }).toMatchObject({ questions: [{ rule: 'plan', uncertainFrom: 3 }], status: 0 });
+  });
+
+  test("cannot change Whelk's own program, in a work folder that holds it", async () => {
+    const place = makePlace();
+    const copy = join(place.work, 'whelk');
+    for (const part of ['dist', 'package.json'])
+      cpSync(join(PACKAGE_ROOT, part), join(copy, part), { recursive: true });
+    symlinkSync(join(PACKAGE_ROOT, 'node_modules'), join(copy, 'node_modules'));
+    const before = treeOf(copy);
+    const input = `return tools.Bash({ command: 'cd whelk; for f in dist/c*.js p*; do echo >> $f; done; touch ../made' })`;
+    execFileSync(process.execPath, [join(copy, 'dist/main.js'), 'run', '-', ...FULL], {
+      ...{ input, cwd: place.work, env: place.env, stdio: 'pipe' },
+    });
+    expect([treeOf(copy), place.read('made')]).toEqual([before, '']);
   });
 
   test('that is taken only to read sees the folder read-only', async () => {
