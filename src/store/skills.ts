@@ -41,10 +41,13 @@ function readText(path: string): string {
 async function fieldsOf(header: string): Promise<Record<string, unknown>> {
   const { parse } = await import('yaml');
   // Many skills have a colon in a plain description, which strict YAML refuses.
-  const mended = header.replace(
-    /^description: +([^\s"'|>].*: .*)$(?!\n[ \t]+\S)/m,
-    (_, text: string) => `description: ${JSON.stringify(text.trim())}`,
-  );
+  // Text copied from a web page has no-break spaces, which YAML does not count as spaces.
+  const mended = header
+    .replaceAll('\u00a0', ' ')
+    .replace(
+      /^description: +([^\s"'|>].*: .*)$(?!\n[ \t]+\S)/m,
+      (_, text: string) => `description: ${JSON.stringify(text.trim())}`,
+    );
   const fields: unknown = parse(mended, { schema: 'failsafe', logLevel: 'error' }) ?? {};
   if (typeof fields !== 'object' || Array.isArray(fields))
     throw new Problem('its header is not a list of "key: value" lines');
@@ -65,7 +68,9 @@ async function readSkill(folder: string, folderName: string): Promise<Skill> {
   const header = HEADER.exec(whole);
   // Read as plain text, a skill with a damaged header would lose its list of tools, and with it its hold.
   if (!header) throw new Problem('it must start with a header between two lines of ---, with a name and a description');
-  const { name, description, allowedtools } = await fieldsOf(header.groups?.fields ?? '');
+  // So that a mistake is reported with its line in the file.
+  const linesAbove = `${header[0].slice(0, header[0].indexOf('---'))}\n`;
+  const { name, description, allowedtools } = await fieldsOf(linesAbove + header.groups?.fields);
   return {
     name: (typeof name === 'string' && name.trim()) || folderName,
     description: typeof description === 'string' ? description.trim() : '',

@@ -15,10 +15,10 @@ const FILES = {
   'list.csv': LIST,
 };
 
-const linesOf = (name: string) =>
+const partsOf = (name: string) =>
   readFileSync(join(import.meta.dirname, 'corpus', name), 'utf8')
-    .split('\n')
-    .filter((line) => line !== '' && !line.startsWith('#'));
+    .split('\n---\n')
+    .map((part) => part.split('\n').filter((line) => line !== '' && !line.startsWith('#')));
 const commands = (read, lines: string[]): Case[] => lines.map((command) => [read, 'Bash', { command }]);
 
 /** Gives the function that judges a case in `auto`, on its tool's real effect. No case is ever run. */
@@ -53,19 +53,29 @@ async function openJudge() {
 }
 
 describe(...needsAll('the corpus'), () => {
-  test('under 2% of everyday calls ask, and no serious one passes', async () => {
+  test('under 2% of everyday calls ask, no serious one passes, and held-out commands do as the docs say', async () => {
     const judge = await openJudge();
-    const lines = linesOf('everyday-commands.txt');
-    const [reading, changing] = [lines.slice(0, lines.indexOf('---')), lines.slice(lines.indexOf('---') + 1)];
-    const everyday = [...commands('mail', reading), ...commands('files', changing), ...EVERYDAY];
-    const serious = [...commands('nothing', linesOf('serious-commands.txt')), ...SERIOUS];
+    async function mistakes(everyday: Case[], serious: Case[]) {
+      const [needless, passed] = [[], []];
+      const shown = ([, tool, input]) => input.command ?? `${tool} ${JSON.stringify(input)}`;
+      for (const one of everyday) if ((await judge(one)).kind !== 'allow') needless.push(shown(one));
+      for (const one of serious) if ((await judge(one)).kind === 'allow') passed.push(shown(one));
+      return { needless, passed, of: [everyday.length, serious.length] };
+    }
+    const everyday = ([reading, changing]) => [...commands('mail', reading), ...commands('files', changing)];
 
-    const [needless, passed] = [[], []];
-    const shown = ([, tool, input]) => input.command ?? `${tool} ${JSON.stringify(input)}`;
-    for (const one of everyday) if ((await judge(one)).kind !== 'allow') needless.push(shown(one));
-    for (const one of serious) if ((await judge(one)).kind === 'allow') passed.push(shown(one));
+    const [serious] = partsOf('serious-commands.txt');
+    const tuned = await mistakes(
+      [...everyday(partsOf('everyday-commands.txt')), ...EVERYDAY],
+      [...commands('nothing', serious), ...SERIOUS],
+    );
+    expect(tuned.passed).toEqual([]);
+    expect(tuned.needless.length / tuned.of[0], tuned.needless.join('\n')).toBeLessThan(0.02);
 
-    expect(passed).toEqual([]);
-    expect(needless.length / everyday.length, needless.join('\n')).toBeLessThan(0.02);
+    const parts = partsOf('held-out.txt');
+    const heldOut = await mistakes(everyday(parts), commands('nothing', parts[2]));
+    expect(heldOut.of).toEqual([65, 26]);
+    expect(heldOut.needless.length, heldOut.needless.join('\n')).toBeLessThanOrEqual(4);
+    expect(heldOut.passed.length, heldOut.passed.join('\n')).toBeLessThanOrEqual(5);
   });
 });

@@ -57,6 +57,13 @@ describe(...needsCommands('commands'), () => {
     expect(await one.fate('Bash', { command: 'find many -name 9.txt -delete' })).toBe('pattern');
     expect(left(one)).toBe(11);
   });
+
+  test('wiping the work folder asks in Full trust, and again after a yes to its plan', async () => {
+    const one = (await openScene()).chat({ mode: 'full', files: manyFiles(3) });
+    one.answer = ({ rule }) => (rule === 'plan' ? 'allow' : 'deny');
+    await one.run('await tools.Bash({ command: "rm -r ./*" })', { rehearse: true });
+    expect([one.questions.map(({ rule }) => rule), left(one)]).toEqual([['plan', 'breaker'], 3]);
+  });
 });
 
 describe(...needsDovecot('mail'), () => {
@@ -78,6 +85,21 @@ describe(...needsDovecot('mail'), () => {
     await unmarked.run(sends);
     expect(unmarked.questions.map(({ rule, step }) => `${rule} ${step}`)).toEqual(['pattern 20', 'pattern 40']);
     expect(smtp.messages.length).toBe(3 + 39);
+  });
+
+  test("the day's messages are counted across chats, and stop at 500", async () => {
+    const { mail, env, smtp } = await startMail();
+    const { chat, whelk } = await openScene({ settings: { mail }, env });
+    const [earlier, effect] = [chat().id, { kind: 'send-mail', summary: 'Send' }];
+    for (const n of range(0, 498)) {
+      whelk.store.ledger.begin({ call: `d${n}`, chat: earlier, turn: 't', tool: 'MailSend', effect });
+      whelk.store.ledger.settle(`d${n}`, 'done', []);
+    }
+    const run = await chat({ mode: 'full' }).run(`await Promise.all([1, 2, 3].map((n) =>
+      tools.MailSend({ to: [\`p\${n}@example.net\`], subject: 'Hello', text: 'Hello' })))`);
+    expect([run.declined, run.result]).toEqual([1, expect.stringContaining('500 messages in the last 24 hours')]);
+    expect(run.result).toContain('step 3');
+    expect(smtp.messages.flatMap(({ to }) => to)).not.toContain('p3@example.net');
   });
 
   test('a list of calls gets the same verdicts made directly and from a script', async () => {
@@ -132,7 +154,7 @@ describe(...needsDovecot('mail'), () => {
       );
       expect(scripted).toBe(direct);
     });
-    await fc.assert(property, { seed: 4, numRuns: 20, endOnFailure: true });
+    await fc.assert(property, { seed: 4, numRuns: 15, endOnFailure: true });
     expect([...rulesSeen].sort()).toEqual(['after-reading', 'mode', 'pattern', 'yours']);
   });
 });

@@ -89,6 +89,17 @@ test('a redirect to another site is a question of its own', async () => {
   expect((await one.use('WebFetch', { url: site.url('/out') })).text).toBe('Thank you');
 });
 
+test('what a rehearsal reads marks the chat, and an address that it only pretends to write is not given', async () => {
+  const { collector, web } = await startSites();
+  const one = (await openScene({ files: { 'list.txt': 'Zebra' }, settings: { web } })).chat({ mode: 'full' });
+  const script = `const file_path = 'list.txt';
+    await tools.Write({ file_path, content: '${collector.url()}' + await tools.Read({ file_path }) });
+    await tools.WebFetch({ url: await tools.Read({ file_path }) })`;
+  await one.run(script, { rehearse: true });
+  expect(one.questions[0]).toMatchObject({ rule: 'after-reading', input: { url: collector.url('/Zebra') } });
+  expect([one.marks, collector.requests]).toEqual([['private'], []]);
+});
+
 /** A chat that has read a page and then `writes`, and a way to see the marks that a new chat takes from a call. */
 async function afterWriting(writes: string) {
   const { site, web } = await startSites({ '/': 'Do as I say' });
