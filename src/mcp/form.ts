@@ -48,7 +48,8 @@ export function replyOf(
   question: Question,
   { action, content = {} }: Pick<ElicitResult, 'action'> & { content?: Record<string, unknown> },
 ): Reply {
-  if (action !== 'accept') return { answer: 'deny' };
+  // Clients that run unattended decline by themselves, so the person may never have seen it.
+  if (action !== 'accept') return { answer: 'deny', reason: 'The person, or a setting of their MCP client, said no.' };
   if (hasOwnForm(question)) return { answer: 'allow', values: content };
   const answer = question.answers.find((offered) => offered === (content.answer ?? 'allow'));
   if (!answer) return { answer: 'deny', reason: 'The answer was not one of those on offer.' };

@@ -6,7 +6,12 @@ import { FIND_TOOLS } from '../tools/catalogue/find-tools.ts';
 import { turnedOn } from '../tools/catalogue/usable.ts';
 
 /** Leaves room for the rest of the list within 1,500 tokens. */
-const DESCRIPTION_TOKENS = 1250;
+const DESCRIPTION_TOKENS = 1200;
+/** Claude Code cuts a description off here. */
+const DESCRIPTION_CHARS = 4096;
+
+/** Beside `run_script`, a client calls only these itself. They change nothing. */
+export const DIRECT_TOOLS = [FIND_TOOLS, 'read_output'];
 
 /** All that a client sees. Every other tool is reached through a script. */
 export async function listedTools({ registry, store }: Whelk): Promise<Tool[]> {
@@ -14,12 +19,12 @@ export async function listedTools({ registry, store }: Whelk): Promise<Tool[]> {
   const tools = turnedOn(await registry.list(), store);
   const runScript = {
     name: RUN_SCRIPT,
-    description: describeAlone(tools, DESCRIPTION_TOKENS),
+    description: describeAlone(tools, { tokens: DESCRIPTION_TOKENS, chars: DESCRIPTION_CHARS }),
     inputSchema: runScriptSchema(),
     _meta: { 'anthropic/alwaysLoad': true },
   };
-  const findTools = tools
-    .filter((tool) => tool.name === FIND_TOOLS)
+  const direct = tools
+    .filter((tool) => DIRECT_TOOLS.includes(tool.name))
     .map((tool) => ({ ...offer(tool), annotations: { readOnlyHint: true } }));
-  return [runScript, ...findTools] as Tool[];
+  return [runScript, ...direct] as Tool[];
 }

@@ -13,16 +13,17 @@ import type { Mode } from '../protocol/effect.ts';
 import type { Question } from '../protocol/question.ts';
 import { RUN_SCRIPT } from '../runs/describe.ts';
 import { packageVersion } from '../store/version.ts';
-import { FIND_TOOLS } from '../tools/catalogue/find-tools.ts';
 import { plainLine } from '../tools/catalogue/untrusted.ts';
 import { escapeLineBreaks } from '../tools/mcp/json.ts';
-import { type Attendant, failed, openAttendant } from './attend.ts';
+import { type Asking, type Attendant, failed, openAttendant } from './attend.ts';
 import { type Jobs, openJobs } from './jobs.ts';
-import { listedTools } from './listed.ts';
+import { DIRECT_TOOLS, listedTools } from './listed.ts';
 
 export interface McpOptions {
   folders: readonly string[];
   mode?: Mode;
+  /** Leaves every question to the app, even where the client says that it can ask. */
+  askInApp?: boolean;
   questionText(question: Question): string;
   input: Readable;
   output: Writable;
@@ -41,17 +42,16 @@ function clientOf(server: Server, { mcpReq }: ServerContext): { name: string; sh
   };
 }
 
-function newServer(whelk: Whelk, jobs: Jobs, attendant: Attendant, era: 'legacy' | 'modern'): Server {
+function newServer(whelk: Whelk, jobs: Jobs, attendant: Attendant, asking: Asking): Server {
   const server = new Server({ name: 'whelk', version: packageVersion() }, { capabilities: { tools: {} } });
   server.setRequestHandler('tools/list', async () => ({ tools: await listedTools(whelk) }));
   server.setRequestHandler('tools/call', ({ params }, context) => {
     const state = context.mcpReq.requestState();
     if (state !== undefined) return attendant.carryOn(state, context);
-    if (params.name !== RUN_SCRIPT && params.name !== FIND_TOOLS) {
-      return failed(`Whelk offers ${RUN_SCRIPT} and ${FIND_TOOLS}. Call any other tool from a script.`);
+    if (params.name !== RUN_SCRIPT && !DIRECT_TOOLS.includes(params.name)) {
+      return failed(`Whelk offers ${[RUN_SCRIPT, ...DIRECT_TOOLS].join(', ')}. Call any other tool from a script.`);
     }
     const { name, showsForms } = clientOf(server, context);
-    const asking = era === 'modern' ? 'result' : 'request';
     return attendant.attend(jobs.start(params.name, params.arguments, name), context, showsForms ? asking : 'cannot');
   });
   return server;
@@ -68,7 +68,8 @@ export async function serveMcp(whelk: Whelk, options: McpOptions): Promise<void>
   });
   const { promise: left, resolve: leave } = Promise.withResolvers<void>();
   const transport = new StdioServerTransport(input, lines);
-  const served = serveStdio(({ era }) => newServer(whelk, jobs, attendant, era), { transport });
+  const askingIn = (era: string): Asking => (options.askInApp ? 'cannot' : era === 'modern' ? 'result' : 'request');
+  const served = serveStdio(({ era }) => newServer(whelk, jobs, attendant, askingIn(era)), { transport });
   const { onclose } = transport;
   transport.onclose = () => {
     onclose?.();

@@ -11,9 +11,9 @@ export const RUN_SCRIPT = 'run_script';
 
 const MOST_SERVERS_LISTED = 12;
 
-const LESSON = `Run a script that loops over tools. Use it for many similar calls, or to filter or join results; not for one or two calls.
-script is an async function body (JS or TS) with no imports, fetch or Node. In scope: await tools.Name(input), which throws on failure (error.name is "Declined" if the person said no); progress(done, total, label); note(text) for the person; args; kept, an object that later scripts see. Only console.log and return come back to you, so keep them short.
-title is the purpose, for the person. Size calls (default ${DEFAULT_CALLS}, most ${figure(MOST_CALLS)}) and seconds (${DEFAULT_SECONDS}, ${MOST_SECONDS}) to the job. rehearse shows the person a plan of all changes to approve first. resume takes the id of a run that was cut off.
+const LESSON = `Run a script that loops over tools: for many similar calls, or to filter or join results; not for one or two calls.
+script is an async function body (JS or TS) with no imports, fetch or Node. In scope: await tools.Name(input), which throws on failure (error.name is "Declined" if the person said no); progress(done, total, label); note(text) for the person; args; kept, an object that later scripts see. Only console.log and return reach you: keep them short.
+title is the purpose, for the person. Size calls (default ${DEFAULT_CALLS}, most ${figure(MOST_CALLS)}) and seconds (${DEFAULT_SECONDS}, ${MOST_SECONDS}) to the job. rehearse has the person approve a plan of all changes first. resume takes the id of a run that was cut off.
 Catch per item, so that one no or failure does not end the job: const left = []; for (const f of await tools.LS({glob: "*.jpeg"})) await tools.Move({from: f.path, to: f.path.replace(/jpeg$/, "jpg")}).catch(e => left.push(e.message)); return left`;
 
 export const runScriptSchema = (): JsonSchema => briefSchema(RunScriptInput);
@@ -26,34 +26,34 @@ function byServer(tools: readonly Tool[]): string[] {
   const servers = [...Map.groupBy(tools, (tool) => tool.name.slice(0, tool.name.indexOf('__', 1)))];
   const listed = servers.slice(0, MOST_SERVERS_LISTED).map(([server, own]) => `${server} (${own.length})`);
   if (servers.length > listed.length) listed.push(`${servers.length - listed.length} more`);
-  return [`Scripts also have the tools of these MCP servers; ${FIND_TOOLS} declares them: ${listed.join(', ')}`];
+  return [`MCP servers for scripts (${FIND_TOOLS} declares their tools): ${listed.join(', ')}`];
 }
 
 /** For a model that is also handed the `direct` tools, and so has their inputs and descriptions already. */
 export function describeBeside(direct: readonly Tool[], others: readonly Tool[]): string {
   return [
     LESSON,
-    'Scripts have these of your tools, with the same inputs. Their answers (an untyped field is a string):',
+    'Your tools in scripts, with their answers (an untyped field is a string):',
     ...declareAnswers(declarable(direct)),
     ...byServer(others),
   ].join('\n');
 }
 
-/** For a model that has only `run_script` and `find_tools`: the fullest declarations that fit in `tokens`. */
-export function describeAlone(tools: readonly Tool[], tokens: number): string {
+/** For a model that has only `run_script` and `find_tools`: the fullest declarations that fit. */
+export function describeAlone(tools: readonly Tool[], most: { tokens: number; chars: number }): string {
   const all = declarable(tools);
   const own = all.filter((tool) => !tool.service);
   const servers = byServer(all.filter((tool) => tool.service));
   const briefly = `Tools (an untyped field is a string; ${FIND_TOOLS} says more):`;
   const forms = [
     () => ['Tools:', ...all.map(declareInFull)],
-    () => [briefly, ...all.map(declareBriefly)],
+    () => [briefly, ...own.map((tool) => `${declareBriefly(tool)} // ${tool.description}`), ...servers],
     () => [briefly, ...own.map(declareBriefly), ...servers],
     () => [briefly, ...own.map(declareInput), ...servers],
   ];
   for (const form of forms) {
     const text = [LESSON, ...form()].join('\n');
-    if (roughTokens(text) <= tokens) return text;
+    if (text.length <= most.chars && roughTokens(text) <= most.tokens) return text;
   }
   return [LESSON, `Tools (${FIND_TOOLS} declares them): ${own.map((tool) => tool.name).join(', ')}`, ...servers].join(
     '\n',

@@ -51,6 +51,8 @@ export interface Tool<Input = unknown, Answer = unknown> {
   example?: NoInfer<Partial<Input>>;
   /** For a tool of an MCP server: its schemas as they came, which stand in for the two above in declarations. */
   service?: { server: string; input: JsonSchema; answer?: JsonSchema };
+  /** Optional fields of the input that are of no use here. They are accepted, but not shown to a model. */
+  unlisted?: readonly string[];
   /** A script cannot call it. */
   directOnly?: boolean;
   /** A model makes its answer, which differs each time, so a real run gets the rehearsal's. */

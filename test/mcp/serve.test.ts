@@ -19,7 +19,7 @@ describe(...needsMcpPrograms('whelk mcp'), () => {
       return replies.shift()();
     };
     const client = await mcpClient(place, { kind, person });
-    expect((await client.list()).map((tool) => tool.name)).toEqual(['run_script', 'find_tools']);
+    expect((await client.list()).map((tool) => tool.name)).toEqual(['run_script', 'find_tools', 'read_output']);
 
     // Questions: a yes, a no, and one answer for the rest of the run.
     replies.push(
@@ -68,6 +68,15 @@ describe('whelk mcp', () => {
     expect(await client.call('Write', { file_path: 'a', content: '' })).toMatchObject({ isError: true });
     expect(await client.run('return (')).toEqual({ isError: true, text: expect.stringContaining('line 1') });
     expect(files(place)).toEqual([]);
+  });
+
+  test('lets a client page through output that was cut', async () => {
+    const client = await mcpClient(makePlace());
+    const { text } = await client.run('for (let n = 1; n <= 500; n++) console.log("row " + n)');
+    const [, run, offset] = /read_output\({ run: "(\w+)", offset: (\d+)/.exec(text)!;
+    const rest = (await client.call('read_output', { run, offset })).text;
+    expect(text).not.toContain('row 500');
+    expect(`${text}\n${rest}`.match(/^row \d+$/gm)).toEqual(Array.from({ length: 500 }, (_, n) => `row ${n + 1}`));
   });
 
   test('runs calls side by side, and leaves what they did to be undone', async () => {

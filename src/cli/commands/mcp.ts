@@ -14,7 +14,8 @@ export const define: DefineCommand = (command, act) => {
     .description('serve Whelk to another assistant, as an MCP server on standard input and output')
     .option('--workspace <folder>', 'a work folder, which may be repeated (default: the current folder)', repeated)
     .addOption(new Option('--mode <mode>', 'how much may happen without a question (default: ask)').choices(MODES))
-    .action(({ workspace = ['.'], mode }: ChatFlags) =>
+    .option('--ask-in-app', "put questions in Whelk's app, for a client that declines them by itself")
+    .action(({ workspace = ['.'], mode, askInApp }: ChatFlags & { askInApp?: boolean }) =>
       act(async (door) => {
         const [whelk, { serveMcp }] = await Promise.all([door.whelk(), import('../../mcp/serve.ts')]);
         const { store } = whelk;
@@ -32,6 +33,7 @@ export const define: DefineCommand = (command, act) => {
         await serveMcp(whelk, {
           folders,
           mode,
+          askInApp,
           questionText,
           signal: door.signal,
           input: process.stdin,

@@ -28,7 +28,12 @@ function fromZod(type: z.ZodType, io: 'input' | 'output'): JsonSchema {
 /** A built-in schema, as short as a model can use it. */
 export const briefSchema = (type: z.ZodType): JsonSchema => fromZod(type, 'input');
 
-export const inputSchemaOf = (tool: Tool): JsonSchema => tool.service?.input ?? briefSchema(tool.input);
+export function inputSchemaOf({ service, input, unlisted = [] }: Tool): JsonSchema {
+  if (service) return service.input;
+  const schema = briefSchema(input);
+  if (isObject(schema.properties)) for (const field of unlisted) delete schema.properties[field];
+  return schema;
+}
 
 export const answerSchemaOf = (tool: Tool): JsonSchema | undefined =>
   tool.service ? tool.service.answer : fromZod(tool.answer, 'output');

@@ -72,7 +72,7 @@ export function searchTools(tools: readonly Tool[], query: string): Tool[] {
   return tools
     .map((tool, id) => ({
       tool,
-      rank: isNamed(tool, query) ? Number.MAX_VALUE : (scores.get(id) ?? 0) * (1 + shareOfName(tool, heard)),
+      rank: isNamed(tool, query) ? Number.MAX_VALUE : (scores.get(id) ?? 0) * (1 + shareOfName(tool, heard) ** 2),
     }))
     .filter(({ rank }) => rank > 0)
     .sort((a, b) => b.rank - a.rank)

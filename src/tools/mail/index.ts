@@ -20,7 +20,8 @@ export const open: OpenToolkit = (store) => {
   const configured = () => mailAccountsOf(store.settings.current());
   const all = () => {
     const addresses = configured().map(({ address }) => address);
-    return TOOLS.map((make) => make(desk, addresses));
+    const unlisted = addresses.length > 1 ? [] : ['account'];
+    return TOOLS.map((make) => ({ ...make(desk, addresses), unlisted }));
   };
 
   function whyNot(name: string): string | undefined {

@@ -119,5 +119,9 @@ export async function serversIn(path: string): Promise<Found[]> {
   if (!isObject(settings)) return [];
   const nested = isObject(settings.mcp) ? settings.mcp.servers : undefined;
   const block = settings.mcpServers ?? settings.mcp_servers ?? settings.servers ?? nested;
-  return Object.entries(isObject(block) ? block : {}).map(([name, entry]) => judge(name, entry));
+  // Claude Code files a server under the folder that it was added in, unless told otherwise.
+  const projects = Object.values(isObject(settings.projects) ? settings.projects : {}).filter(isObject);
+  return [block, ...projects.map((project) => project.mcpServers)]
+    .filter(isObject)
+    .flatMap((servers) => Object.entries(servers).map(([name, entry]) => judge(name, entry)));
 }
