@@ -48,6 +48,7 @@ const DEMOS: Record<string, Demo> = {
 
 async function runDemo(door: Door, demo: Demo, json: boolean): Promise<number> {
   const whelk = await door.whelk();
+  whelk.store.settings.refresh();
   const saved = openScripts(whelk.store.home).get(demo.script);
   if (!saved) throw new Problem(`The script ${demo.script} is missing. Install Whelk again.`);
   const folder = realpathSync.native(mkdtempSync(join(tmpdir(), 'whelk-demo-')));
