@@ -16,7 +16,7 @@ try {
   const [address] = await once(createInterface(server.stdout), 'line');
   await using browser = await launchBrowser();
   const page = await browser.newPage({
-    viewport: { width: 900, height: 1100 },
+    viewport: { width: 1000, height: 1100 },
     deviceScaleFactor: 2,
     reducedMotion: 'reduce',
   });
@@ -29,7 +29,8 @@ try {
   await page.goto(address);
   await press('Try it on sample photos');
   await page.waitForFunction(
-    `[...document.querySelectorAll('.thumbnail img')].filter((one) => one.naturalWidth).length > 6`,
+    () =>
+      [...document.querySelectorAll<HTMLImageElement>('.thumbnail img')].filter((one) => one.naturalWidth).length > 6,
   );
   const plan = await shoot();
   await press(/^Allow all/);
@@ -38,7 +39,7 @@ try {
   await press(/^Moved a file/);
   const story = await shoot();
 
-  const sheet = await browser.newPage({ viewport: { width: 1260, height: 600 }, deviceScaleFactor: 2 });
+  const sheet = await browser.newPage({ viewport: { width: 1460, height: 700 }, deviceScaleFactor: 2 });
   await sheet.setContent(`<style>
     body { display: flex; gap: 28px; margin: 0; padding: 28px; background: #f4f2ee }
     div { flex: 1 } img { display: block; width: 100%; border-radius: 14px }

@@ -30,6 +30,11 @@ const WATCH_TASKS = `{
   globalThis.takeLongest = () => { const taken = longest; longest = 0; return taken; };
 }`;
 
+/** Looks at each frame, where Playwright's own waiting would add up to 500 ms. */
+const UNTIL_THE_END = `new Promise(function look(done) {
+  requestAnimationFrame(() => (document.querySelector('.prose strong') ? done() : look(done)));
+})`;
+
 async function startApp(ground: Ground): Promise<{ address: string; origin: string } & AsyncDisposable> {
   const child = spawn(process.execPath, [WHELK_BIN, '--port', '0', '--no-open'], { cwd: ground.work, env: ground.env });
   const [address] = (await once(createInterface(child.stdout), 'line')) as [string];
@@ -117,7 +122,7 @@ async function longChat(ground: Ground, page: Page, origin: string): Promise<Fig
     await page.goto('about:blank');
     const [ms] = await timed(async () => {
       await page.goto(`${origin}/#/chat/${chat}`, { waitUntil: 'commit' });
-      await page.waitForFunction(`document.querySelector('.prose strong')`);
+      await page.evaluate(UNTIL_THE_END);
     });
     return ms;
   };

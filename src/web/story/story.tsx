@@ -46,6 +46,7 @@ function wordsOf(run: Run, look: Look): [headline: string, below: string] {
 function Counters({ run, standing }: { run: Run; standing?: Standing }): ReactNode {
   return (
     <ul className="counters" aria-label="Calls">
+      {run.rehearsing && <li className="badge good">Preview only</li>}
       {doneCounts(run).map(([tool, count]) => (
         <li key={tool} className="badge">
           {labelIn(run.labels, tool)} <b>×{figure(count)}</b>
