@@ -28,8 +28,9 @@ export default async function () {
   /** An address in running text ends before the punctuation that follows it. */
   function addressesIn(text) {
     return text
-      .split(/[,;](?=https?:)/)
-      .flatMap((part) => part.match(/https?:\/\/[^\s<>"]+/g) ?? [])
+      .split(/[,;](?=https?:|www\.)/i)
+      .flatMap((part) => part.match(/(?:https?:\/\/|(?<![\w@.])www\.)[^\s<>"]+/gi) ?? [])
+      .map((url) => url.replace(/^www\./i, 'https://$&'))
       .map((url) => url.replace(url.includes('(') ? /[.,;]+$/ : /[.,;)]+$/, ''));
   }
 

@@ -114,6 +114,15 @@ test('finds the price however a shop states it, and says where there is no singl
   );
 });
 
+test('takes the addresses from a list that a spreadsheet saved', async () => {
+  await using site = await startSite({ '/a': product('Mug', '€4'), '/b': product('Jug', '€5') });
+  const list = `\ufeffWatch list\r\n\r\nname;page\r\nMug;${site.url('/a')}\r\nJug; ${site.url('/b')}\r\nJug;${site.url('/b#top')}`;
+  const place = makePlace({ settings: site.settings, files: { 'list.csv': Buffer.from(list, 'utf16le') } });
+  const { value, questions } = await tabulate(place, 'file=list.csv', 'out=today.csv');
+  expect(questions).toEqual([]);
+  expect(value).toEqual({ prices: 2, files: ['today.csv', 'today.xlsx'], failed: [] });
+});
+
 test('writes nothing when no page gives a price', async () => {
   await using site = await startSite();
   const place = makePlace({ settings: site.settings, files: { 'prices.csv': 'mine' } });
