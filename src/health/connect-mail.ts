@@ -76,7 +76,7 @@ export async function connectMail(
   const [account, { password }] = [readAccount(given.account), given];
   const names = sealedNames(account);
   if (names.length > 0 && !password) throw new UsageProblem('The password is empty.');
-  const findings = await testMail(account, { ...store, secrets: { get: async () => password } }, signal);
+  const findings = await testMail(account, { ...store, secrets: { get: async () => password }, isTrial: true }, signal);
   if (findings.some(({ status }) => status === 'problem')) return { saved: false, findings };
   for (const name of names) await store.secrets.set(name, password ?? '');
   await putAccount(store, account.address, account);

@@ -1,6 +1,7 @@
 import { MAIL_PROVIDERS, providerOf } from '../../health/mail-providers.ts';
 import { Problem } from '../../protocol/problem.ts';
-import { MailAccount, type MailServer } from '../../protocol/settings/mail.ts';
+import { isLoopbackHost, MailAccount, type MailServer } from '../../protocol/settings/mail.ts';
+import { isUsualPort } from '../../tools/mail/sign-in.ts';
 import type { Door } from '../door.ts';
 
 /** The flags of `whelk connect mail`. */
@@ -37,6 +38,25 @@ export async function askForPassword(signal: AbortSignal): Promise<string> {
   return answer(password({ message: 'Password or app password', validate: required, output: process.stderr, signal }));
 }
 
+export async function askToRetype(signal: AbortSignal): Promise<boolean> {
+  const { confirm } = await import('@clack/prompts');
+  return (await confirm({ message: 'Try another password?', output: process.stderr, signal })) === true;
+}
+
+/** Only the usual ports tell how the connection is secured. */
+async function askForTls(server: string | false | undefined, signal: AbortSignal): Promise<MailServer['tls']> {
+  const [, host = '', port] = /^\[?(.*?)\]?:(\d+)$/.exec(server || '') ?? [];
+  if (!port || isUsualPort(Number(port))) return undefined;
+  const { select } = await import('@clack/prompts');
+  const options = [
+    { value: 'starttls', label: 'STARTTLS' },
+    { value: 'implicit', label: 'SSL/TLS' },
+    ...(isLoopbackHost(host) ? [{ value: 'none', label: 'Not at all, since it is on this computer' }] : []),
+  ];
+  const asked = select({ message: `How is ${server} secured?`, options, output: process.stderr, signal });
+  return (await answer(asked)) as MailServer['tls'];
+}
+
 /** Asks for what the flags left open, except the password. */
 export async function askForMail(given: MailOptions, { signal, say }: Door): Promise<MailOptions> {
   const prompts = await import('@clack/prompts');
@@ -60,7 +80,9 @@ export async function askForMail(given: MailOptions, { signal, say }: Door): Pro
   }
   if (!options.provider) {
     options.imap ??= await text('IMAP server, as host or host:port', { validate: required });
+    options.imapTls ??= options.tls ?? (await askForTls(options.imap, signal));
     options.smtp ??= (await text('SMTP server, as host or host:port (leave empty to never send)')) || false;
+    options.smtpTls ??= options.tls ?? (await askForTls(options.smtp, signal));
     options.user ??= (await text('User name (leave empty if it is the address)')) || undefined;
   }
   const provider =

@@ -5,9 +5,12 @@ import { MAIL_PROVIDERS, providerOf } from '../../health/mail-providers.ts';
 import { Problem, UsageProblem } from '../../protocol/problem.ts';
 import { MAIL_TLS, type MailAccount, type MailServer } from '../../protocol/settings/mail.ts';
 import { decodeTyped } from '../../store/settings-text.ts';
+import type { Store } from '../../store/store.ts';
+import { SIGN_IN_FAILED } from '../../tools/mail/failures.ts';
 import type { DefineCommand } from '../command.ts';
 import { type Door, EXIT } from '../door.ts';
-import { askForMail, askForPassword, Cancelled, type MailOptions } from './mail-questions.ts';
+import { commandName } from '../follow-run.ts';
+import { askForMail, askForPassword, askToRetype, Cancelled, type MailOptions } from './mail-questions.ts';
 
 function readServer(flag: string, text: string, tls: MailServer['tls']): MailServer {
   const [, bracketed, plain, port] = /^(?:\[([\da-f:]+)\]|([^\s:/]+))(?::(\d+))?$/i.exec(text.trim()) ?? [];
@@ -48,6 +51,24 @@ async function readPassword(
   throw new UsageProblem('Give the password as one line on standard input, or use --password-env or --token-command.');
 }
 
+async function tryAccount(
+  door: Door,
+  store: Store,
+  account: MailAccount,
+  options: MailOptions,
+): ReturnType<typeof connectMail> {
+  const password = await readPassword(door, account, options);
+  if (door.interactive) door.say(`Signing in to ${account.imap.host}…`);
+  const result = await connectMail(store, { account, password }, door.signal);
+  door.signal.throwIfAborted();
+  if (options.json) door.printJson(result);
+  else {
+    for (const { status, text } of result.findings) (status === 'problem' ? door.say : door.print)(text);
+    if (result.saved) door.print(`Connected ${account.address}. Try: ${commandName(door)} run tag-invoices --rehearse`);
+  }
+  return result;
+}
+
 async function connect(door: Door, given: MailOptions): Promise<number> {
   const { store } = await door.whelk();
   if (given.remove) {
@@ -57,17 +78,15 @@ async function connect(door: Door, given: MailOptions): Promise<number> {
   }
   const options = door.interactive && !given.address ? await askForMail(given, door) : given;
   const account = accountOf(options);
-  const password = await readPassword(door, account, options);
-  if (door.interactive) door.say(`Signing in to ${account.imap.host}…`);
-  const { saved, findings } = await connectMail(store, { account, password }, door.signal);
-  door.signal.throwIfAborted();
-  if (given.json) door.printJson({ saved, findings });
-  else {
-    for (const { status, text } of findings) (status === 'problem' ? door.say : door.print)(text);
-    if (saved) door.print(`Connected ${account.address}. Try: whelk run tag-invoices --rehearse`);
-    else door.say('Nothing was saved.');
+  for (;;) {
+    const { saved, findings } = await tryAccount(door, store, account, options);
+    if (saved) return EXIT.done;
+    const wasTyped = door.interactive && !(options.passwordStdin || options.passwordEnv || options.tokenCommand);
+    const wasRefused = findings.some(({ text }) => text.startsWith(SIGN_IN_FAILED));
+    if (wasTyped && wasRefused && (await askToRetype(door.signal))) continue;
+    if (!options.json) door.say('Nothing was saved.');
+    return EXIT.failed;
   }
-  return saved ? EXIT.done : EXIT.failed;
 }
 
 export const define: DefineCommand = (command, act) => {

@@ -7,6 +7,8 @@ export const CONNECT_MS = 15_000;
 export const SILENCE_MS = 60_000;
 const QUOTED_CHARS = 200;
 
+export const SIGN_IN_FAILED = 'Sign-in failed';
+
 /** The server turned the user and password down. */
 export class SignInRefused extends Problem {}
 
@@ -33,10 +35,10 @@ export function connectProblem(error: unknown, endpoint: Endpoint, signIn?: Sign
   if (error instanceof Problem) return error;
   const [server, said] = [serverName(endpoint), quote(error, signIn)];
   if (signIn && (codeOf(error) === 'EAUTH' || (error as { authenticationFailed?: boolean }).authenticationFailed)) {
-    const [what, fix] = signIn.isToken
-      ? ['token', 'Check that the token command prints a fresh token for this account.']
-      : ['password', 'Most providers want an app password. Run "whelk connect mail" to give it again.'];
-    return new SignInRefused(`Sign-in failed: ${server} refused the ${what} of ${signIn.user} (${said}). ${fix}`);
+    const what = signIn.isToken ? 'token' : 'password';
+    return new SignInRefused(
+      `${SIGN_IN_FAILED}: ${server} refused the ${what} of ${signIn.user} (${said}). ${signIn.fix}`,
+    );
   }
   return new Problem(`Whelk could not connect to ${server}: ${causeOf(error, said)}.`);
 }
@@ -48,8 +50,10 @@ function causeOf(error: unknown, said: string): string {
   if (/CERT|certificate/.test(clues)) {
     return `its certificate is not trusted (${said}). For a server of your own, name its certificate in NODE_EXTRA_CA_CERTS`;
   }
-  if (/STARTTLS/.test(clues)) return 'it does not offer STARTTLS, so no password was sent. Check the port and "tls"';
-  if (/SSL|wrong version number/.test(clues)) return 'it does not speak TLS on that port. Try "tls": "starttls"';
-  if (isTimeout(error)) return `no answer came in ${CONNECT_MS / 1000} s. Check the host, the port and "tls"`;
+  if (/STARTTLS/.test(clues))
+    return 'it does not offer STARTTLS, so no password was sent. Check the port and the tls setting';
+  if (/SSL|wrong version number/.test(clues))
+    return 'it does not speak TLS on that port. Check the port, or set tls to starttls';
+  if (isTimeout(error)) return `no answer came in ${CONNECT_MS / 1000} s. Check the host, the port and the tls setting`;
   return said;
 }

@@ -10,6 +10,8 @@ export type Protocol = 'imap' | 'smtp';
 const PORTS = { imap: { implicit: 993, starttls: 143, none: 143 }, smtp: { implicit: 465, starttls: 587, none: 25 } };
 const STARTTLS_PORTS = [25, 143, 587];
 
+export const isUsualPort = (port: number): boolean => Object.values(PORTS).flatMap(Object.values).includes(port);
+
 export interface Endpoint {
   protocol: Protocol;
   host: string;
@@ -21,10 +23,16 @@ export interface SignIn {
   user: string;
   secret: string;
   isToken: boolean;
+  /** What to do if the server turns it down. */
+  fix: string;
 }
 
 /** Where passwords come from. */
-export type Keys = Pick<Store, 'env' | 'home'> & { secrets: Pick<Store['secrets'], 'get'> };
+export type Keys = Pick<Store, 'env' | 'home'> & {
+  secrets: Pick<Store['secrets'], 'get'>;
+  /** The password was typed just now, and is not yet sealed. */
+  isTrial?: boolean;
+};
 
 export function endpointOf(protocol: Protocol, server: MailServer): Endpoint {
   const tls = server.tls ?? (STARTTLS_PORTS.includes(server.port ?? 0) ? 'starttls' : 'implicit');
@@ -48,9 +56,14 @@ export async function signInFor(
 ): Promise<SignIn> {
   const user = userOf(account, server);
   const { passwordEnv, tokenCommand } = server.passwordEnv || server.tokenCommand ? server : account.imap;
-  if (tokenCommand) return { user, secret: await printToken(tokenCommand, keys, signal), isToken: true };
+  if (tokenCommand) {
+    const fix = 'Check that the token command prints a fresh token for this account.';
+    return { user, secret: await printToken(tokenCommand, keys, signal), isToken: true, fix };
+  }
   const secret = passwordEnv ? keys.env[passwordEnv] : await keys.secrets.get(secretName(account, server));
-  if (secret) return { user, secret, isToken: false };
+  const again = keys.isTrial ? '' : ' Run "whelk connect mail" to give it again.';
+  const fix = `Most providers want an app password.${passwordEnv ? ` Check the variable ${passwordEnv}.` : again}`;
+  if (secret) return { user, secret, isToken: false, fix };
   throw new Problem(
     passwordEnv
       ? `The password of ${account.address} should be in the variable ${passwordEnv}, which is not set.`
