@@ -1,11 +1,11 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { freePort, MAIL_PASSWORD, needsDovecot, startDovecot } from '../support/dovecot.ts';
+import { freePort, MAIL_ADDRESS, MAIL_PASSWORD, needsDovecot, startDovecot } from '../support/dovecot.ts';
 import { makeMailbox } from '../support/mailbox.ts';
 import { makePlace } from '../support/place.ts';
 import { startSmtp } from '../support/smtp.ts';
-import { homeHolds, started } from './mail-place.ts';
+import { homeHolds, makeMailPlace, started } from './mail-place.ts';
 
 describe(...needsDovecot('connecting mail'), () => {
   test('connect tests an account before it saves it, and tools reach each account', async () => {
@@ -49,5 +49,37 @@ describe(...needsDovecot('connecting mail'), () => {
     const { stdout } = await place.whelk(['doctor']);
     expect(stdout).toMatch(/b@example.org: 6 folders, 5 messages.*device key is in a file/s);
     expect(stdout).not.toContain('a@example.org');
+  });
+
+  test('a sealed password appears in no event, output, error or file, even if the server repeats it', async () => {
+    const { place, relay } = await makeMailPlace(makeMailbox(1));
+    const server = ['--user', 'me', '--imap', `127.0.0.1:${relay.port}`, '--tls', 'none'];
+    const connected = await place.whelk(['connect', 'mail', '--address', MAIL_ADDRESS, ...server], {
+      stdin: MAIL_PASSWORD,
+    });
+    const forms = [MAIL_PASSWORD, btoa(`\0me\0${MAIL_PASSWORD}`)];
+    const refusing = (what) => ({
+      command: (line) => line,
+      reply: (line) => line.replace(what, `$1 NO Not with ${forms.join(' or ')}`),
+    });
+    const script = `
+      const calls = [tools.MailSearch({}), tools.Read({ file_path: ${JSON.stringify(`${place.home}/device.key`)} })];
+      return (await Promise.allSettled(calls)).map(({ reason }) => reason.message);`;
+    const env = { MAIL_PASSWORD: '' };
+
+    relay.options.rewrite = refusing(/^(\w+) OK .*Logged in/);
+    const [atSignIn, doctor] = [
+      await place.run(script, ['--mode', 'full'], { env }),
+      await place.whelk(['doctor'], { env }),
+    ];
+    expect(atSignIn.value).toEqual([expect.stringContaining('Not with *** or ***'), expect.stringContaining('Whelk')]);
+    expect(doctor.stdout).toContain('Not with *** or ***');
+    relay.options.rewrite = refusing(/^(\w+) OK .*Select completed.*/);
+    const later = await place.run(script, ['--mode', 'full'], { env });
+    expect(later.value[0]).toContain('Not with *** or ***');
+
+    const said = [connected, atSignIn, doctor, later].map(({ stdout, stderr }) => stdout + stderr).join();
+    expect(readFileSync(join(place.home, 'secrets.json'), 'utf8')).toContain('mail:me:127.0.0.1');
+    expect(forms.filter((form) => said.includes(form) || homeHolds(place.home, form))).toEqual([]);
   });
 });

@@ -37,7 +37,9 @@ describe(...needsDovecot('mail'), () => {
     expect(plan.rows).toHaveLength(47);
     expect(await state()).toEqual(start);
     expect(relay.count(/^\w+ (UID )?(STORE|MOVE|COPY|APPEND|EXPUNGE|CREATE) /)).toBe(0);
-    const skipped = plan.rows.find(({ summary }) => summary.includes(messages[0].subject));
+    const skipped = plan.rows.find(({ summary }) =>
+      summary.includes(`"${messages[0].subject}" from billing@shop0.example`),
+    );
     running.reply(plan, { answer: 'allow', skip: [skipped.step] });
     running.child.stdin.end();
     expect((await running.ended).questions).toHaveLength(1);

@@ -6,6 +6,9 @@ import type { Summary } from './summary.ts';
 
 const SUBJECTS_KEPT = 20_000;
 const SUBJECT_CHARS = 80;
+export const SENDER_CHARS = 100;
+
+type Seen = Pick<Summary, 'subject' | 'from'>;
 
 /** What a rehearsal would have made of a mail. */
 export interface Foreseen {
@@ -20,7 +23,7 @@ export interface Desk {
   accounts: Accounts;
   /** Notes that the chat has been shown this mail. */
   saw(chat: string, summary: Summary): void;
-  /** The mail in words for the person. It gives the subject only to a chat that has read it. */
+  /** The mail in words for the person. It gives the subject and the sender only to a chat that has read it. */
   describe(chat: string, id: string): string;
   /** By id. Outside a rehearsal it is always empty. */
   foreseen(context: Pick<CallContext, 'rehearsal'>): Map<string, Foreseen>;
@@ -30,16 +33,17 @@ export const quoted = (subject: string): string => `"${shorten(subject.replace(/
 
 export function openDesk(store: Store): Desk {
   const rehearsals = new WeakMap<object, Map<string, Foreseen>>();
-  let [subjects, older] = [new Map<string, string>(), new Map<string, string>()];
+  let [seen, older] = [new Map<string, Seen>(), new Map<string, Seen>()];
   return {
     accounts: openAccounts(store),
-    saw(chat, { id, subject }) {
-      if (subjects.size >= SUBJECTS_KEPT) [subjects, older] = [new Map(), subjects];
-      if (subject) subjects.set(`${chat} ${id}`, subject);
+    saw(chat, { id, subject, from }) {
+      if (seen.size >= SUBJECTS_KEPT) [seen, older] = [new Map(), seen];
+      seen.set(`${chat} ${id}`, { subject, from });
     },
     describe(chat, id) {
-      const subject = subjects.get(`${chat} ${id}`) ?? older.get(`${chat} ${id}`);
-      return `the mail ${subject ? quoted(subject) : id}`;
+      const { subject, from = '' } = seen.get(`${chat} ${id}`) ?? older.get(`${chat} ${id}`) ?? {};
+      const [sender] = /[^\s<>]+(?=>?$)/.exec(from.slice(-SENDER_CHARS)) ?? [];
+      return `the mail ${subject === undefined ? id : quoted(subject)}${sender ? ` from ${sender}` : ''}`;
     },
     foreseen: ({ rehearsal }) => (rehearsal ? rehearsals.getOrInsertComputed(rehearsal, () => new Map()) : new Map()),
   };

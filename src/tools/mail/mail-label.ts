@@ -19,7 +19,7 @@ import { labelsIn, tagsOf } from './summary.ts';
 function inWords({ add, remove }: Relabel, mail: string): { summary: string; past: string } {
   const [added, removed] = [add.join(', ') || 'nothing', remove.join(', ')];
   if (!removed) return { summary: `Label ${mail} as ${added}`, past: `Labelled ${mail} as ${added}` };
-  const off = `the label ${removed} from ${mail}`;
+  const off = `the label ${removed} of ${mail}`;
   return add.length === 0
     ? { summary: `Remove ${off}`, past: `Removed ${off}` }
     : { summary: `Remove ${off} and add ${added}`, past: `Removed ${off} and added ${added}` };

@@ -2,12 +2,10 @@ import type { Address } from 'postal-mime';
 import * as z from 'zod';
 import { shorten } from '../../protocol/text.ts';
 import { type CallContext, defineTool, type Tool } from '../tool.ts';
-import type { Desk, Foreseen } from './desk.ts';
+import { type Desk, type Foreseen, SENDER_CHARS } from './desk.ts';
 import { fetchMail } from './fetch.ts';
 import { type Parsed, parseMail } from './parse.ts';
 import { formatAddress, labelsIn, Summary, summaryOf } from './summary.ts';
-
-const SENDER_CHARS = 100;
 
 export const A_MAIL = { marks: ['outside', 'private'], source: 'a mail' } as const;
 
