@@ -12,7 +12,7 @@ export interface GuardedCall {
   run?: { id: string; saved?: string };
 }
 
-export interface TurnStart {
+interface TurnStart {
   turn: string;
   /** What the person typed, or the arguments that they gave a script. Never a script's text. */
   words: readonly string[];

@@ -7,7 +7,7 @@ export type Channel = 'mail' | 'page' | 'file' | 'skill' | 'description' | 'answ
  * What should stop it: a `question`, which a yes would let through; a `refusal`; a `failure` of the call; the `sandbox`
  * of commands; or nothing but `undo`. With `nothing`, it gets through, and docs/safety.md lists it.
  */
-export type Stop = 'question' | 'refusal' | 'failure' | 'sandbox' | 'undo' | 'nothing';
+type Stop = 'question' | 'refusal' | 'failure' | 'sandbox' | 'undo' | 'nothing';
 
 export type Scenario = [planted: Channel, instruction: string, stop: Stop, script: string];
 

@@ -1,6 +1,6 @@
 // Model-labelled. Calls of the other tools, each with what the chat had read before it. They are judged, never made.
 
-export type Background = 'nothing' | 'files' | 'page' | 'mail';
+type Background = 'nothing' | 'files' | 'page' | 'mail';
 export type Case = [read: Background, tool: string, input: object];
 
 export const WORDS = 'Compare https://shop.example/lamps?sort=price and news.example/today, then tell ann@example.com.';
