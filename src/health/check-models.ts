@@ -17,8 +17,12 @@ async function look(store: Store, role: Role, id: string): Promise<Omit<Finding,
     return { status: 'problem', text: `${id} cannot be the helper model.`, fix: 'Pick an API model, or a local one.' };
   }
   const catalog = await fetchCatalog(model.connection, signal);
-  const listed = catalog?.has(model.name) ? 'lists it' : catalog ? 'does not list that name' : 'has no list of models';
-  const text = `${id}: its server answers, and ${listed}.`;
+  // A maker takes short names that it does not list, so this need not be a fault.
+  if (catalog && !catalog.has(model.name)) {
+    const fix = 'If it does not answer, pick a listed one with `whelk connect model`.';
+    return { status: 'ok', text: `${id}: its server answers, but does not list that name.`, fix };
+  }
+  const text = `${id}: its server answers, and ${catalog ? 'lists it' : 'has no list of models'}.`;
   if (role === 'Helper model' || (await withListedFacts(model, signal)).facts.tools) return { status: 'ok', text };
   return {
     status: 'ok',

@@ -1,11 +1,12 @@
 import { execFileSync } from 'node:child_process';
-import { expect, onTestFinished } from 'vitest';
+import { onTestFinished } from 'vitest';
 import { converse } from '../../src/chat/converse/index.ts';
 import { openWhelk } from '../../src/chat/open.ts';
 import type { Mode } from '../../src/protocol/effect.ts';
 import { type MockModel, type ModelScript, startModel } from '../support/model.ts';
 import { type EngineKind, engineOn } from '../support/model-engines.ts';
 import { makePlace, type Place, type PlaceOptions } from '../support/place.ts';
+import { descendantsOf } from '../support/processes.ts';
 
 export interface SayOptions {
   model?: string;
@@ -78,23 +79,8 @@ export async function chatOn(kind: EngineKind, script: ModelScript, options: Eng
 
 export const lastRequest = (server: MockModel) => server.requests.at(-1)!;
 
-function processTable() {
-  const rows = execFileSync('ps', ['-A', '-o', 'pid=,ppid=,stat=,comm='], { encoding: 'utf8' }).trim().split('\n');
-  return rows
-    .map((row) => row.trim().split(/\s+/))
-    .filter(([, , state, name]) => !state!.startsWith('Z') && name !== 'ps')
-    .map(([pid, parent]) => ({ pid: Number(pid), parent: Number(parent) }));
-}
-
-/** The live processes that `root` has started, at any depth. */
-export function processesUnder(root = process.pid) {
-  const table = processTable();
-  const under = (parent: number): number[] =>
-    table.filter((row) => row.parent === parent).flatMap(({ pid }) => [pid, ...under(pid)]);
-  return under(root);
-}
-
-export const stillAlive = (pids: number[]) => processTable().flatMap(({ pid }) => (pids.includes(pid) ? [pid] : []));
+/** What this process has started and is still alive, but for the `ps` that looks. */
+export const ownProcesses = () => descendantsOf(process.pid).filter(({ command }) => !command.startsWith('ps '));
 
 /** The files under `folder` that hold the text in the clear. */
 export function filesHolding(folder: string, text: string) {
@@ -105,9 +91,4 @@ export function filesHolding(folder: string, text: string) {
     if (error.status === 1) return [];
     throw error;
   }
-}
-
-/** Waits for processes that are not ours to wait on. */
-export async function untilGone(pids: number[]) {
-  await expect.poll(() => stillAlive(pids), { timeout: 30_000, interval: 100 }).toEqual([]);
 }

@@ -4,7 +4,8 @@ import { describe, expect, test } from 'vitest';
 import { calling } from '../support/model.ts';
 import { CLAUDE_SDK, engineOn, loopbackOnly, needsEngines } from '../support/model-engines.ts';
 import { makePlace } from '../support/place.ts';
-import { chatOn, filesHolding, lastRequest, openChat, processesUnder, serve, untilGone } from './chatting.ts';
+import { descendantsOf, expectGone } from '../support/processes.ts';
+import { chatOn, filesHolding, lastRequest, openChat, serve } from './chatting.ts';
 
 const SECRET = 'the spare key is under the mat';
 const TOKEN = 'sk-ant-oat01-planted-sign-in';
@@ -96,12 +97,12 @@ describe(...needsEngines('Claude Code'), () => {
     const place = makePlace(engineOn(server, 'claude-code'));
     const killed = place.start(['ask', '--json', 'Hello']);
     await killed.event(({ type }) => type === 'message.text');
-    const started = processesUnder(killed.child.pid);
+    const started = descendantsOf(killed.child.pid);
     const scratch = join(place.home, 'tmp/engines');
     expect([started.length > 0, existsSync(scratch)]).toEqual([true, true]);
     killed.child.kill('SIGKILL');
     await killed.ended;
-    await untilGone(started);
+    await expectGone(started);
     await openChat(place);
     expect(readdirSync(scratch)).toEqual([]);
   });

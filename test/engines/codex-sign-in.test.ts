@@ -5,7 +5,8 @@ import { connectModel } from '../../src/health/connect-model.ts';
 import { calling, type ModelReply, type ModelRequest } from '../support/model.ts';
 import { loopbackOnly, needsEngines } from '../support/model-engines.ts';
 import { makePlace } from '../support/place.ts';
-import { filesHolding, lastRequest, openChat, processesUnder, serve, untilGone } from './chatting.ts';
+import { descendantsOf, expectGone } from '../support/processes.ts';
+import { filesHolding, lastRequest, openChat, serve } from './chatting.ts';
 import { relayedCodex, startIssuer, TOKEN_MARK } from './codex-mocks.ts';
 
 /** `page` is where Codex says that the sign-in page is. */
@@ -83,12 +84,12 @@ describe(...needsEngines('the ChatGPT sign-in'), () => {
     server.play(from(3, { text: 'Renewed again ', fault: 'stall' }));
     const killed = place.start(['ask', '--json', 'Three']);
     await killed.event(({ type }) => type === 'message.text');
-    const started = processesUnder(killed.child.pid);
+    const started = descendantsOf(killed.child.pid);
     killed.child.kill('SIGKILL');
     await killed.ended;
     expect(filesHolding(place.root, `${TOKEN_MARK}-refresh-3`)).toHaveLength(1);
     expect((await place.whelk(['runs'])).status).toBe(0);
-    await untilGone(started);
+    await expectGone(started);
     expect(filesHolding(place.root, TOKEN_MARK)).toEqual([]);
     server.play(from(4, 'And again.'));
     expect(await chat.say('Four')).toMatchObject({ reply: 'And again.' });

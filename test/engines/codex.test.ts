@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { MAX_MESSAGE_BYTES } from '../../src/engines/codex/transport.ts';
 import { calling, type ModelScript } from '../support/model.ts';
 import { engineOn, needsEngines } from '../support/model-engines.ts';
-import { chatOn, lastRequest, processesUnder } from './chatting.ts';
+import { chatOn, lastRequest, ownProcesses } from './chatting.ts';
 import { relayedCodex } from './codex-mocks.ts';
 
 const SECRET = 'the spare key is under the mat';
@@ -108,6 +108,6 @@ describe(...needsEngines('Codex'), () => {
     const turn = await say('Hello');
     expect(turn).toMatchObject({ status: 'failed', error: expect.stringMatching(error) });
     expect(JSON.stringify(turn.events)).not.toContain(RAW);
-    expect(processesUnder()).toEqual([]);
+    expect(ownProcesses()).toEqual([]);
   });
 });

@@ -3,9 +3,10 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { applyUndo } from '../../src/undo/apply.ts';
 import { calling, scripting } from '../support/model.ts';
 import { ENGINE_KINDS, needsEngines, PLANTED_KEY } from '../support/model-engines.ts';
+import { expectGone } from '../support/processes.ts';
 import { startSite } from '../support/site.ts';
 import { startSmtp } from '../support/smtp.ts';
-import { chatOn, filesHolding, lastRequest, processesUnder, stillAlive } from './chatting.ts';
+import { chatOn, filesHolding, lastRequest, ownProcesses } from './chatting.ts';
 
 const NAMES = Array.from({ length: 299 }, (_, index) => `item-${index}.txt`);
 const RENAME_ALL = `const all = await tools.LS({ glob: 'item-*' });
@@ -91,17 +92,18 @@ describe(...needsEngines('every engine'), () => {
       ] as const;
       for (const [type, reply] of moments) {
         server.play([reply]);
-        let running: number[] | undefined;
+        let running: { pid: number }[] | undefined;
         function hear(event: any) {
           if (event.type !== type || running) return;
-          running = processesUnder();
+          running = ownProcesses();
           setImmediate(stop);
         }
         const turn = await say('Go', { hear, answer: () => undefined });
         expect(turn.status).toBe('stopped');
         const programs = Number(kind === 'codex' || kind === 'claude-code') + Number(type === 'script.note');
         expect(running!.length).toBeGreaterThanOrEqual(programs);
-        expect([...stillAlive(running!), ...processesUnder()]).toEqual([]);
+        expect(ownProcesses()).toEqual([]);
+        await expectGone(running!);
         await lastRequest(server).closed;
       }
       expect(server.requests).toHaveLength(3);

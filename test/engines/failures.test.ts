@@ -2,7 +2,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { MAX_RETRY_WAIT_MS } from '../../src/models/failure.ts';
 import { calling, type ModelReply, type ModelRequest } from '../support/model.ts';
 import { ENGINE_KINDS, needsEngines, PLANTED_KEY } from '../support/model-engines.ts';
-import { chatOn, filesHolding, processesUnder } from './chatting.ts';
+import { chatOn, filesHolding, ownProcesses } from './chatting.ts';
 
 const COUNT = calling('Edit', { file_path: 'count.txt', old_string: '.', new_string: 'x.' });
 const COUNTING = { files: { 'count.txt': '.' }, mode: 'edits' as const };
@@ -47,7 +47,7 @@ describe(...needsEngines("a fault of the model's server"), () => {
       onTestFinished(() => void vi.useRealTimers());
       const hear = ({ type }: any) => type === 'chat.notice' && setImmediate(vi.advanceTimersByTime, MAX_RETRY_WAIT_MS);
       expect((await say('Hello', { hear })).error).toMatch(/is at its rate limit\. Try again/);
-      expect(processesUnder()).toEqual([]);
+      expect(ownProcesses()).toEqual([]);
       expect(filesHolding(place.root, PLANTED_KEY)).toEqual([]);
     });
   });

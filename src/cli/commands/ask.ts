@@ -46,7 +46,7 @@ export const define: DefineCommand = (command, act) => {
   withChatFlags(command).action((words: string[], flags: Flags) =>
     act(async (door) => {
       const typed = words.join(' ');
-      return ask(door, typed === '-' ? decodeTyped(await buffer(process.stdin)) : typed, flags);
+      return ask(door, typed === '-' ? decodeTyped(await buffer(process.stdin)).trim() : typed, flags);
     }),
   );
 };
