@@ -32,6 +32,8 @@ export function questionText(question: Question): string {
   const { rows, title = '', step, summary, reasons } = question;
   if (rows)
     return [`The plan of "${oneLine(title)}":`, ...planLines(rows, question.uncertainFrom), question.reason].join('\n');
+  // The model's own question says all there is to say.
+  if (question.tool === 'ask') return harmless(question.reason);
   return [
     ...(step === undefined ? [] : [`Step ${step} of the script "${oneLine(title)}":`]),
     `  ${oneLine(summary)}`,

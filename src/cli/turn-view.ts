@@ -1,21 +1,24 @@
 import type { TurnEnd } from '../chat/converse/index.ts';
 import type { ChatEvent, EventOf, Usage } from '../protocol/events.ts';
-import { counted, figure } from '../protocol/text.ts';
+import { counted, figure, shorten } from '../protocol/text.ts';
 import type { Door } from './door.ts';
 import { commandName, storyEnd } from './follow-run.ts';
 import { harmless, oneLine } from './terminal-text.ts';
 
+const SUBJECT_CHARS = 60;
 const PLAN_MARKS = { pending: '○', doing: '◐', done: '●' };
 /** What these did is shown by an event of its own. */
 const SELF_SHOWING = ['update_plan', 'suggest_replies', 'ask'];
 
 function callLine(
   door: Door,
-  { call, tool, label, status, summary, output }: EventOf<'tool.call'>,
+  { call, tool, label, input, status, summary, output }: EventOf<'tool.call'>,
 ): string | undefined {
   if (status === 'running' || (status === 'done' && SELF_SHOWING.includes(tool))) return undefined;
   if (status !== 'done') return `✗ ${oneLine(`${label}: ${output ?? status}`)}`;
-  return summary ? `✓ ${oneLine(summary)} · ${commandName(door)} undo ${call}` : `✓ ${oneLine(label)}`;
+  if (summary) return `✓ ${oneLine(summary)} · ${commandName(door)} undo ${call}`;
+  const subject = Object.values(Object(input)).find((value) => typeof value === 'string');
+  return `✓ ${oneLine(subject ? `${label}: ${shorten(subject, SUBJECT_CHARS)}` : label)}`;
 }
 
 function asideFor(door: Door, event: ChatEvent): string | undefined {
