@@ -4,6 +4,7 @@ import { MailAccount, mailAccountsOf } from '../protocol/settings/mail.ts';
 import { counted } from '../protocol/text.ts';
 import type { Store } from '../store/store.ts';
 import { openLines } from '../tools/mail/account.ts';
+import { SIGN_IN_FAILED } from '../tools/mail/failures.ts';
 import { canHoldMail } from '../tools/mail/folders.ts';
 import type { Imap } from '../tools/mail/imap.ts';
 import { type Keys, secretName } from '../tools/mail/sign-in.ts';
@@ -77,6 +78,10 @@ export async function connectMail(
   const names = sealedNames(account);
   if (names.length > 0 && !password) throw new UsageProblem('The password is empty.');
   const findings = await testMail(account, { ...store, secrets: { get: async () => password }, isTrial: true }, signal);
+  // A password may really end in a space, so none is trimmed.
+  if (password !== password?.trim() && findings.some(({ text }) => text.startsWith(SIGN_IN_FAILED))) {
+    findings.push({ name: 'Mail', status: 'problem', text: 'The password begins or ends with a space. Is that meant?' });
+  }
   if (findings.some(({ status }) => status === 'problem')) return { saved: false, findings };
   for (const name of names) await store.secrets.set(name, password ?? '');
   await putAccount(store, account.address, account);

@@ -19,7 +19,7 @@ describe(...needsDovecot('connecting mail'), () => {
     const plain = ['--tls', 'none', '--smtp', `127.0.0.1:${smtp.port}`];
     const { port } = await first;
     const failures = await Promise.all([
-      connect('a@example.org', port, 'wrong', ...plain),
+      connect('a@example.org', port, `${MAIL_PASSWORD} `, ...plain),
       connect('a@example.org', await freePort(), 'x', ...plain),
       connect('a@example.org', port, 'x', '--tls', 'starttls'),
       connect('a@example.org', port, 'x'),
@@ -27,7 +27,7 @@ describe(...needsDovecot('connecting mail'), () => {
     ]);
     expect(failures.map(({ stderr, run }) => run?.result ?? stderr)).toEqual(
       [
-        /IMAP.*refused the password.*SMTP.*refused/s,
+        /IMAP.*refused the password.*SMTP.*refused.*ends with a space/s,
         /nothing is listening/,
         /not offer STARTTLS/,
         /not speak TLS/,
@@ -36,7 +36,7 @@ describe(...needsDovecot('connecting mail'), () => {
     );
     expect(existsSync(join(place.home, 'secrets.json'))).toBe(false);
 
-    expect((await connect('a@example.org', port, `${MAIL_PASSWORD}\r\n`, ...plain)).status).toBe(0);
+    expect((await connect('a@example.org', port, `${MAIL_PASSWORD}\r\n \r\n`, ...plain)).status).toBe(0);
     expect((await connect('b@example.org', (await second).port, MAIL_PASSWORD, ...plain)).status).toBe(0);
     const script = `const totals = [(await tools.MailSearch({})).total];
       const { total, messages } = await tools.MailSearch({ account: 'b@example.org' });

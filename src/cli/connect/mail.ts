@@ -46,8 +46,8 @@ async function readPassword(
   if (notice) door.say(notice);
   if (door.interactive && !options.passwordStdin) return askForPassword(door.signal);
   door.signal.addEventListener('abort', () => process.stdin.destroy());
-  const password = decodeTyped(await buffer(process.stdin)).replace(/[\r\n]+$/, '');
-  if (password && !/[\r\n]/.test(password)) return password;
+  const lines = decodeTyped(await buffer(process.stdin)).split(/[\r\n]/).filter((line) => line.trim());
+  if (lines.length === 1) return lines[0];
   throw new UsageProblem('Give the password as one line on standard input, or use --password-env or --token-command.');
 }
 
