@@ -80,7 +80,11 @@ export async function connectMail(
   const findings = await testMail(account, { ...store, secrets: { get: async () => password }, isTrial: true }, signal);
   // A password may really end in a space, so none is trimmed.
   if (password !== password?.trim() && findings.some(({ text }) => text.startsWith(SIGN_IN_FAILED))) {
-    findings.push({ name: 'Mail', status: 'problem', text: 'The password begins or ends with a space. Is that meant?' });
+    findings.push({
+      name: 'Mail',
+      status: 'problem',
+      text: 'The password begins or ends with a space. Is that meant?',
+    });
   }
   if (findings.some(({ status }) => status === 'problem')) return { saved: false, findings };
   for (const name of names) await store.secrets.set(name, password ?? '');

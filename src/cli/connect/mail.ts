@@ -46,7 +46,9 @@ async function readPassword(
   if (notice) door.say(notice);
   if (door.interactive && !options.passwordStdin) return askForPassword(door.signal);
   door.signal.addEventListener('abort', () => process.stdin.destroy());
-  const lines = decodeTyped(await buffer(process.stdin)).split(/[\r\n]/).filter((line) => line.trim());
+  const lines = decodeTyped(await buffer(process.stdin))
+    .split(/[\r\n]/)
+    .filter((line) => line.trim());
   if (lines.length === 1) return lines[0];
   throw new UsageProblem('Give the password as one line on standard input, or use --password-env or --token-command.');
 }
