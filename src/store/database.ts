@@ -83,7 +83,7 @@ function migrate(sqlite: DatabaseSync, database: Database): void {
 function wrap(sqlite: DatabaseSync): Database {
   const statements = new Map<string, StatementSync>();
   const prepared = (sql: string): StatementSync => statements.getOrInsertComputed(sql, () => sqlite.prepare(sql));
-  return {
+  const database: Database = {
     run: (sql, ...values) => Number(prepared(sql).run(...values).changes),
     insert: (sql, ...values) => Number(prepared(sql).run(...values).lastInsertRowid),
     get: <Row>(sql: string, ...values: SQLInputValue[]) => prepared(sql).get(...values) as Row | undefined,
@@ -93,6 +93,8 @@ function wrap(sqlite: DatabaseSync): Database {
       if (sync) sqlite.exec('PRAGMA synchronous = FULL');
       try {
         prepared('BEGIN IMMEDIATE').run();
+        // SQLite does not sync a commit that wrote nothing, and the commits before it need that sync.
+        if (sync) sqlite.exec(`PRAGMA user_version = ${versionOf(database)}`);
         const result = work();
         prepared('COMMIT').run();
         return result;
@@ -111,4 +113,5 @@ function wrap(sqlite: DatabaseSync): Database {
     },
     close: () => sqlite.close(),
   };
+  return database;
 }

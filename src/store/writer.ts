@@ -32,19 +32,17 @@ export function createWriter(database: Database): Writer {
   function now<Result>(work: () => Result, options: { sync?: boolean } = {}): Result {
     if (committing) return work();
     const batch = waiting;
-    const syncing = sync;
+    // A commit that need not be synced leaves a waiting sync alone, so that more calls get to share it.
+    const syncing = options.sync ? sync : undefined;
     waiting = [];
-    sync = undefined;
+    if (syncing) sync = undefined;
     let result: Result;
     committing = true;
     try {
-      result = database.transaction(
-        () => {
-          for (const { write } of batch) write();
-          return work();
-        },
-        { sync: options.sync === true || syncing !== undefined },
-      );
+      result = database.transaction(() => {
+        for (const { write } of batch) write();
+        return work();
+      }, options);
     } catch (error) {
       waiting = batch.concat(waiting);
       const problem =
@@ -60,7 +58,7 @@ export function createWriter(database: Database): Writer {
   }
 
   function flush(): void {
-    if (!committing && (waiting.length > 0 || sync)) now(() => {});
+    if (!committing && waiting.length > 0) now(() => {});
   }
 
   function schedule(): void {
@@ -69,7 +67,8 @@ export function createWriter(database: Database): Writer {
     setImmediate(() => {
       scheduled = false;
       try {
-        flush();
+        if (sync) now(() => {}, { sync: true });
+        else flush();
       } catch (error) {
         if (!(error instanceof Problem)) throw error;
         for (const listener of failureListeners) listener(error);

@@ -35,6 +35,8 @@ function wrap(
 
 /** `partly` does half of the work, as a call does that is cut off in the middle. */
 function onDisk(life: Life, verb: string, path: unknown, { grows = true, partly = () => {} } = {}) {
+  if (verb !== 'sync' && life.unsynced.some((changes) => changes.includes(JSON.stringify(path))))
+    life.uncaught.push(new Error(`${path} was changed before its change set was synced.`));
   const fault = life.meet(`${verb} ${life.kindOf(String(path))}`, { grows });
   if (!fault) return;
   partly();
@@ -108,20 +110,25 @@ function wrapSqlite() {
     if (sql.startsWith('BEGIN')) life.uncommitted = [];
     else if (sql.startsWith('UPDATE runs SET state') && args[1] === null) life.uncommitted.push('run is over');
     else if (/^(INSERT|UPDATE|DELETE)/.test(sql)) life.uncommitted.push(sql);
-    if (sql !== 'COMMIT' || life.uncommitted.length === 0) return;
+    if (sql.startsWith('UPDATE ledger SET changes')) life.unsynced.push(args[0]);
+    if (sql.startsWith('UPDATE ledger SET undo') && /doing$/.test(args[0])) life.unsynced.push(args[1]);
+    if (sql !== 'COMMIT' || (life.uncommitted.length === 0 && !life.isSyncing)) return;
     // A commit of progress alone comes by the clock, so a fault that began there could not be replayed.
     const [name] = COMMITS.find(([, pattern]) => life.uncommitted.some((one) => pattern.test(one))) ?? [];
-    const fault = name ? life.meet(`commit ${name}`, { grows: true }) : life.isFull && 'full';
+    const point = name ?? (life.isSyncing && 'a sync');
+    const fault = point ? life.meet(`commit ${point}`, { grows: true }) : life.isFull && 'full';
     life.checkAlive();
+    if (!fault && life.isSyncing) life.unsynced = [];
     if (!fault) return;
     const [errcode, message] = fault === 'full' ? [13, 'database or disk is full'] : [10, 'disk I/O error'];
     throw Object.assign(new Error(message), { code: 'ERR_SQLITE_ERROR', errcode });
   }
   for (const name of ['run', 'all']) wrap(StatementSync.prototype, name, statement);
   for (const name of ['exec', 'prepare'])
-    wrap(DatabaseSync.prototype, name, (life, _, database) =>
-      life.holds(database, () => database.isOpen && database.close()),
-    );
+    wrap(DatabaseSync.prototype, name, (life, [sql], database) => {
+      life.holds(database, () => database.isOpen && database.close());
+      if (sql.startsWith('PRAGMA synchronous')) life.isSyncing = sql.endsWith('FULL');
+    });
 }
 
 /** These must stay in their life, since their events go on to run Whelk's code. */

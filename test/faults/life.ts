@@ -5,6 +5,15 @@ import { OTHER_DISK } from './job.ts';
 export type Fault = 'kill' | 'full' | 'fail';
 const FAULTS: Fault[] = ['kill', 'kill', 'full', 'fail'];
 
+/** Clearing up after one fault is where a second does the most harm. */
+const AFTER_A_FAULT = 3;
+
+/** Every start meets the same few points, and few meet a mail. */
+function weightOf(point: string) {
+  if (/home$|a turn or chat|a new run/.test(point)) return 0.25;
+  return /a mail|a question|a sync/.test(point) ? 6 : 1;
+}
+
 export interface Disks {
   homeApart: boolean;
   stickApart: boolean;
@@ -28,9 +37,12 @@ export function beginLife(
     disks,
     stop,
     faults: [] as { fault: Fault; point: string; nth: number }[],
-    /** Errors that would have ended a real process with a stack trace. */
+    /** Errors that would have ended a real process with a stack trace, and changes that came too early. */
     uncaught: [] as unknown[],
     uncommitted: [] as string[],
+    /** The change sets that a power cut could still take from the record. */
+    unsynced: [] as string[],
+    isSyncing: false,
     isDead: false,
     isFull: false,
     holds: (thing: object, release: () => void) => void held.set(thing, release),
@@ -48,7 +60,8 @@ export function beginLife(
       met.set(point, nth);
       const fault = FAULTS[Math.floor(rollFor(name, point, nth, 'kind') * FAULTS.length)];
       const applies = fault === 'kill' || (!life.isFull && (grows || fault === 'fail'));
-      if (!applies || rollFor(name, point, nth) >= rate) return life.isFull && grows ? 'full' : undefined;
+      const chance = rate * weightOf(point) * (life.faults.length > 0 ? AFTER_A_FAULT : 1);
+      if (!applies || rollFor(name, point, nth) >= chance) return life.isFull && grows ? 'full' : undefined;
       life.faults.push({ fault, point, nth });
       life.isFull ||= fault === 'full';
       if (fault === 'kill') life.end();

@@ -11,7 +11,7 @@ import type { Post } from './post.ts';
 import { type Act, makeWorld, type World } from './world.ts';
 
 /** Over the number of calls, this is the chance of a fault at each point. It gives most starts one fault, and some more. */
-const FAULTINESS = { run: 0.16, resume: 0.25, undo: 0.35, redo: 0.35 };
+const FAULTINESS = { run: 0.25, resume: 0.4, undo: 0.45, redo: 0.45 };
 
 export interface Struck {
   act: Act;
@@ -32,7 +32,7 @@ function ordealFor(world: World, real: boolean) {
     for (const { fault, point } of end.faults) struck.push({ act, fault, point });
     const faults = end.faults.map(({ fault, point, nth }) => `${fault} at "${point}" no. ${nth}`);
     trace.push(`${act}, ${faults.join(', then ') || 'no fault'}\n    ${end.said?.trim().replaceAll('\n', '\n    ')}`);
-    assert(end.uncaught.length === 0, `Whelk crashed: ${end.uncaught[0]?.stack}`);
+    assert(end.uncaught.length === 0, end.uncaught[0]?.stack);
     checkNothingLost(world, own);
     checkNoMailTwice(world);
     return end;
