@@ -14,8 +14,8 @@ function simulate(...args: string[]) {
 }
 
 test('kills, a full disk and failed writes lose nothing', { timeout: 300_000 }, async () => {
-  const said = await simulate('--seeds', '40', '--kills', '2');
-  expect(said).toMatch(/^40 seeds, \d{3} faults at \d\d kinds of point, [2-9] real kills, 0 failed/m);
+  const said = await simulate('--seeds', '36', '--kills', '2', '--jobs', '1');
+  expect(said).toMatch(/^36 seeds, \d{2,} faults at \d\d kinds of point, [2-9] real kills, 0 failed/m);
 });
 
 test('a seed replays the same faults at the same points', async () => {

@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { DatabaseSync } from 'node:sqlite';
 import { treeOf } from '../support/tree.ts';
 import { checkNoMailTwice, checkNothingLost, checkRecord, checkTree, readRecord } from './checks.ts';
 import { CALLS_AT_ONCE } from './job.ts';
@@ -59,8 +60,8 @@ function ordealFor(world: World, real: boolean) {
 type Ordeal = ReturnType<typeof ordealFor>;
 
 /** The run as the database has it, with no recovery. */
-async function storedRun({ home }: World) {
-  const { DatabaseSync } = await import('node:sqlite');
+function storedRun({ home }: World) {
+  
   const database = new DatabaseSync(join(home, 'whelk.db'));
   try {
     const hasTable = database.prepare("SELECT 1 FROM sqlite_schema WHERE name = 'runs'").get();
@@ -71,12 +72,12 @@ async function storedRun({ home }: World) {
 }
 
 async function carryOn(world: World, { hurt, start, finish, inspect }: Ordeal) {
-  const isDone = async () => (await storedRun(world)).status === 'done';
-  for (let left = 1 + world.dice.upTo(1); left > 0 && !(await isDone()); left--) await hurt('resume');
+  const isDone = () => storedRun(world).status === 'done';
+  for (let left = 1 + world.dice.upTo(1); left > 0 && !isDone(); left--) await hurt('resume');
   if (world.dice.chance(0.35)) return false;
   // A failure that was recorded just before a crash is handed to the script again. The Resume after that retries it.
-  for (let left = CALLS_AT_ONCE; left > 0 && !(await isDone()); left--) await start('resume', false);
-  if (!(await isDone())) await finish('resume');
+  for (let left = CALLS_AT_ONCE; left > 0 && !isDone(); left--) await start('resume', false);
+  if (!isDone()) await finish('resume');
   await inspect();
   checkTree(world.work, world.job.result, 'Resume did not leave what the script asks for.', { times: false });
   assert.deepEqual(world.post.received().sort(), world.job.mails.sort(), 'Not every message was sent.');
@@ -95,7 +96,7 @@ function editSince(world: World, { own }: Ordeal) {
 async function undergo(world: World, ordeal: Ordeal) {
   const { dice, work } = world;
   await ordeal.hurt('run');
-  world.run = (await storedRun(world))?.run;
+  world.run = storedRun(world)?.run;
   if (!world.run) return checkTree(work, world.start, 'A run that is not on record changed something.');
   const isFinished = await carryOn(world, ordeal);
   if (isFinished && dice.chance(0.3)) editSince(world, ordeal);

@@ -1,68 +1,82 @@
 // The fault simulator. docs/undo.md describes its method.
+import { fork } from 'node:child_process';
+import { once } from 'node:events';
+import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { type Struck, trySeed } from './ordeal.ts';
-import { startPost } from './post.ts';
+import type { Struck } from './ordeal.ts';
 
 const { values } = parseArgs({
   options: {
     seeds: { type: 'string', default: '1000' },
     kills: { type: 'string', default: '100' },
     from: { type: 'string', default: '1' },
+    jobs: { type: 'string', default: String(availableParallelism()) },
     replay: { type: 'string' },
     real: { type: 'boolean', default: false },
     points: { type: 'boolean', default: false },
   },
 });
-const [seeds, kills, from] = [values.seeds, values.kills, values.from].map(Number);
-if (![seeds, kills, from, Number(values.replay ?? 0)].every(Number.isInteger)) {
-  console.error('--seeds, --kills, --from and --replay each take a whole number.');
+const [seeds, kills, from, jobs] = [values.seeds, values.kills, values.from, values.jobs].map(Number);
+if (![seeds, kills, from, jobs, Number(values.replay ?? 0)].every(Number.isInteger) || jobs < 1) {
+  console.error('--seeds, --kills, --from, --jobs and --replay each take a whole number.');
   process.exit(2);
 }
 
-process.umask(0o022);
-const post = await startPost();
+interface Task {
+  seed: number;
+  real: boolean;
+  keep?: boolean;
+}
+
 const struck: Struck[] = [];
+const killed = () => struck.filter(({ fault }) => fault === 'kill -9').length;
 let failures = 0;
 
-async function attempt(seed: number, real: boolean) {
-  const end = await trySeed(seed, post, { real });
-  struck.push(...end.struck);
-  if (!end.failure) return;
-  failures++;
-  console.log(`Seed ${seed} failed. To see it again: --replay ${seed}${real ? ' --real' : ''}\n${end.failure}\n`);
-  // A real kill does not fall on the same moment twice.
-  if (real) console.log(`${end.story}\n`);
-}
-
-function printTable(rowOf: (one: Struck) => string, columnOf: (one: Struck) => string) {
-  const table: Record<string, Record<string, number>> = {};
-  for (const one of struck.toSorted((a, b) => rowOf(a).localeCompare(rowOf(b)))) {
-    table[rowOf(one)] ??= {};
-    const row = table[rowOf(one)];
-    row[columnOf(one)] = (row[columnOf(one)] ?? 0) + 1;
+async function work(tasks: Iterable<Task>) {
+  const worker = fork(join(import.meta.dirname, 'worker.ts'));
+  const ended = new AbortController();
+  worker.on('exit', () => ended.abort());
+  for (const task of tasks) {
+    worker.send(task);
+    const [end] = await once(worker, 'message', { signal: ended.signal }).catch(() => {
+      throw new Error(`The simulator itself crashed at seed ${task.seed}.`);
+    });
+    struck.push(...end.struck);
+    if (end.failure) failures++;
+    if (task.keep) console.log(`${end.story}\n\n${end.failure ?? 'Every promise held.'}`);
+    else if (end.failure) {
+      console.log(`Seed ${task.seed} failed. To see it again: --replay ${task.seed}${task.real ? ' --real' : ''}`);
+      // A real kill does not fall on the same moment twice.
+      console.log(`${task.real ? `${end.story}\n` : ''}${end.failure}\n`);
+    }
   }
-  console.table(table);
+  worker.disconnect();
 }
 
-if (values.replay) {
-  const { failure, story } = await trySeed(Number(values.replay), post, { real: values.real, keep: true });
-  console.log(`${story}\n\n${failure ?? 'Every promise held.'}`);
-  failures = failure ? 1 : 0;
-} else {
-  const killed = () => struck.filter(({ fault }) => fault === 'kill -9').length;
-  for (let seed = from; seed < from + seeds; seed++) await attempt(seed, false);
+function* allTasks(): Generator<Task> {
+  for (let seed = from; seed < from + seeds; seed++) yield { seed, real: false };
   // Only a kill that finds the process still running counts.
-  for (let seed = from; killed() < kills && seed < from + kills * 10; seed++) await attempt(seed, true);
-  const act = (one: Struck) => one.act;
-  if (values.points) printTable(({ point }) => point, act);
-  printTable(({ fault }) => fault, act);
+  for (let seed = from; killed() < kills && seed < from + kills * 10; seed++) yield { seed, real: true };
+}
+
+function printTable(rowOf: (one: Struck) => string) {
+  const rows = [...Map.groupBy(struck, rowOf)].sort(([a], [b]) => a.localeCompare(b));
+  const byAct = (row: Struck[]) =>
+    ['run', 'resume', 'undo', 'redo'].map((act) => [act, row.filter((one) => one.act === act).length]);
+  console.table(Object.fromEntries(rows.map(([name, row]) => [name, Object.fromEntries(byAct(row))])));
+}
+
+if (values.replay) await work([{ seed: Number(values.replay), real: values.real, keep: true }]);
+else {
+  const tasks = allTasks();
+  await Promise.all(Array.from({ length: jobs }, () => work(tasks)));
+  if (values.points) printTable(({ point }) => point);
+  printTable(({ fault }) => fault);
   const points = new Set(struck.filter(({ fault }) => fault !== 'kill -9').map(({ point }) => point)).size;
-  const seconds = Math.round(process.uptime());
   console.log(
     `${seeds} seeds, ${struck.length - killed()} faults at ${points} kinds of point, ${killed()} real kills, ` +
-      `${failures} failed, ${seconds} s.`,
+      `${failures} failed, ${Math.round(process.uptime())} s.`,
   );
 }
-await post.stop();
-// Killed lives leave timers behind.
-process.stdout.write('', () => process.exit(failures > 0 ? 1 : 0));
+process.exitCode = failures > 0 || (!values.replay && killed() < kills) ? 1 : 0;
