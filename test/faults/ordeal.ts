@@ -61,7 +61,6 @@ type Ordeal = ReturnType<typeof ordealFor>;
 
 /** The run as the database has it, with no recovery. */
 function storedRun({ home }: World) {
-  
   const database = new DatabaseSync(join(home, 'whelk.db'));
   try {
     const hasTable = database.prepare("SELECT 1 FROM sqlite_schema WHERE name = 'runs'").get();
