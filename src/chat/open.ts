@@ -7,6 +7,7 @@ import { type Environment, openStore } from '../store/store.ts';
 import { openRegistry } from '../tools/registry.ts';
 import type { Toolkits } from '../tools/toolkits.ts';
 import type { Chat, Turn } from './chat.ts';
+import { openIdle } from './idle.ts';
 import { recover } from './recover.ts';
 import { beginTurn } from './turn.ts';
 import type { Whelk } from './whelk.ts';
@@ -23,6 +24,7 @@ export async function openWhelk(env: Environment, parts: WhelkParts = {}): Promi
   const registry = openRegistry(store, parts.toolkits);
   const processes = parts.sandbox ?? createSandbox(store);
   const turns = new Set<Turn>();
+  const idle = openIdle(store.database);
   let warm = false;
   const sandbox: Sandbox = {
     ...processes,
@@ -45,9 +47,10 @@ export async function openWhelk(env: Environment, parts: WhelkParts = {}): Promi
       const turn = beginTurn({ store, registry, sandbox }, row, start);
       store.chats.update(id, {});
       turns.add(turn);
+      idle.end();
       const ended = (): void => {
         turns.delete(turn);
-        setImmediate(() => warm && turns.size === 0 && store.database.rest());
+        if (warm && turns.size === 0) idle.begin();
       };
       return { ...turn, end: () => turn.end().finally(ended) };
     },
@@ -73,10 +76,12 @@ export async function openWhelk(env: Environment, parts: WhelkParts = {}): Promi
     },
     keepWarm() {
       warm = true;
+      idle.begin();
       processes.warm();
     },
     async close() {
       warm = false;
+      idle.end();
       await Promise.allSettled([...turns].map((turn) => turn.end()));
       processes.close();
       await registry.close();
