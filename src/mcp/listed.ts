@@ -3,6 +3,8 @@ import { offer } from '../chat/offered.ts';
 import type { Whelk } from '../chat/whelk.ts';
 import { describeAlone, RUN_SCRIPT, runScriptSchema } from '../runs/describe.ts';
 import { FIND_TOOLS } from '../tools/catalogue/find-tools.ts';
+import { roughTokens } from '../tools/catalogue/tokens.ts';
+import { literal } from '../tools/catalogue/untrusted.ts';
 import { turnedOn } from '../tools/catalogue/usable.ts';
 
 /** Leaves room for the rest of the list within 1,500 tokens. */
@@ -14,12 +16,15 @@ const DESCRIPTION_CHARS = 4096;
 export const DIRECT_TOOLS = [FIND_TOOLS, 'read_output'];
 
 /** All that a client sees. Every other tool is reached through a script. */
-export async function listedTools({ registry, store }: Whelk): Promise<Tool[]> {
+export async function listedTools({ registry, store }: Whelk, folders: readonly string[]): Promise<Tool[]> {
   store.settings.refresh();
   const tools = turnedOn(await registry.list(), store);
+  // The client's own folder may be another.
+  const where = `\nWork folders (paths are relative to the first): ${folders.map(literal).join(', ')}`;
+  const most = { tokens: DESCRIPTION_TOKENS - roughTokens(where), chars: DESCRIPTION_CHARS - where.length };
   const runScript = {
     name: RUN_SCRIPT,
-    description: describeAlone(tools, { tokens: DESCRIPTION_TOKENS, chars: DESCRIPTION_CHARS }),
+    description: describeAlone(tools, most) + where,
     inputSchema: runScriptSchema(),
     _meta: { 'anthropic/alwaysLoad': true },
   };

@@ -6,6 +6,7 @@ import {
   type Implementation,
   Server,
   type ServerContext,
+  type Tool,
 } from '@modelcontextprotocol/server';
 import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio';
 import type { Whelk } from '../chat/whelk.ts';
@@ -42,9 +43,9 @@ function clientOf(server: Server, { mcpReq }: ServerContext): { name: string; sh
   };
 }
 
-function newServer(whelk: Whelk, jobs: Jobs, attendant: Attendant, asking: Asking): Server {
+function newServer(list: () => Promise<Tool[]>, jobs: Jobs, attendant: Attendant, asking: Asking): Server {
   const server = new Server({ name: 'whelk', version: packageVersion() }, { capabilities: { tools: {} } });
-  server.setRequestHandler('tools/list', async () => ({ tools: await listedTools(whelk) }));
+  server.setRequestHandler('tools/list', async () => ({ tools: await list() }));
   server.setRequestHandler('tools/call', ({ params }, context) => {
     const state = context.mcpReq.requestState();
     if (state !== undefined) return attendant.carryOn(state, context);
@@ -68,8 +69,9 @@ export async function serveMcp(whelk: Whelk, options: McpOptions): Promise<void>
   });
   const { promise: left, resolve: leave } = Promise.withResolvers<void>();
   const transport = new StdioServerTransport(input, lines);
+  const list = (): Promise<Tool[]> => listedTools(whelk, folders);
   const askingIn = (era: string): Asking => (options.askInApp ? 'cannot' : era === 'modern' ? 'result' : 'request');
-  const served = serveStdio(({ era }) => newServer(whelk, jobs, attendant, askingIn(era)), { transport });
+  const served = serveStdio(({ era }) => newServer(list, jobs, attendant, askingIn(era)), { transport });
   const { onclose } = transport;
   transport.onclose = () => {
     onclose?.();

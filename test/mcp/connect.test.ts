@@ -45,6 +45,7 @@ test("other assistants' servers are imported, and one broken file or server cost
     }),
     '.codex/config.toml': `\ufeff[mcp_servers.named]\r\nurl = "${url}"\r\nbearer_token_env_var = "FAR_TOKEN"\r\n`,
     '.cursor/mcp.json': `{\n"mcpServers": { "key": "${KEY}" oops`,
+    '.gemini/settings.json': '```json\n{ "pasted": { "command": "x", "disabled": true } }\n```\n',
     '.config/Code/User/mcp.json': '// Mine\n{ "servers": { "asks": { "command": "x", "args": ["${input:key}"], }, } }',
   };
   for (const [path, content] of Object.entries(theirs)) {
@@ -54,7 +55,7 @@ test("other assistants' servers are imported, and one broken file or server cost
   const { stdout, stderr, status } = await place.whelk(['connect', 'mcp', '--import']);
   expect(stdout.match(/(added|skipped|failed) \w+/g)).toEqual([
     ...['added inline', 'skipped whelk', 'failed gone', 'added here'],
-    ...['added named', 'skipped asks'],
+    ...['added named', 'skipped pasted', 'skipped asks'],
   ]);
   expect([status, stderr]).toEqual([1, expect.stringMatching(/mcp\.json, line 2: this is not valid JSON/)]);
   expect(settingsOf(place)).toContain('Bearer ${FAR_TOKEN}');

@@ -19,7 +19,9 @@ describe(...needsMcpPrograms('whelk mcp'), () => {
       return replies.shift()();
     };
     const client = await mcpClient(place, { kind, person });
-    expect((await client.list()).map((tool) => tool.name)).toEqual(['run_script', 'find_tools', 'read_output']);
+    const listed = await client.list();
+    expect(listed.map((tool) => tool.name)).toEqual(['run_script', 'find_tools', 'read_output']);
+    expect(listed[0].description).toContain(place.work);
 
     // Questions: a yes, a no, and one answer for the rest of the run.
     replies.push(

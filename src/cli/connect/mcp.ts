@@ -69,6 +69,7 @@ async function importAll(door: Door, store: Store, file: string | true): Promise
       door.say(error.message);
       status = EXIT.failed;
     });
+    if (file !== true && report?.length === 0) throw new UsageProblem(`${file} has no servers under "mcpServers".`);
     if (report) door.print(`${assistant}: ${counted(report.length, 'MCP server')}`);
     for (const one of report ?? []) door.print(oneLine(`  ${one.status} ${one.name}: ${one.text}`));
     if (report?.some((one) => one.status === 'failed')) status = EXIT.failed;
@@ -118,6 +119,7 @@ export const define: DefineCommand = (command, act) => {
     .option('--no-trust', 'count every one of its tools as changing things')
     .option('--import [file]', "try and add the servers in other assistants' settings, or in this file")
     .option('--remove', 'forget the server, its keys and its sign-in')
+    .showHelpAfterError("Put -- before a server's command, so that its options stay its own.")
     .addHelpText('after', `\n${USAGE}`)
     .action((name: string | undefined, words: string[], flags: Flags) =>
       act(async (door) => {

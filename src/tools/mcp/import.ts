@@ -41,6 +41,8 @@ async function readSettings(path: string): Promise<unknown> {
       `Whelk cannot read ${path}: ${codeOf(error) === 'ENOENT' ? 'it does not exist' : messageOf(error)}.`,
     );
   }
+  // A block that was pasted from a server's README may still have its fences.
+  text = text.replace(/^```\w*[ \t]*$/gm, '');
   // Only the line is named, since the text around a mistake may hold a key.
   const mistake = (line: unknown, format: string): UsageProblem =>
     new UsageProblem(`${path}, line ${line}: this is not valid ${format}. Nothing was imported from it.`);
@@ -113,12 +115,16 @@ function judge(name: string, entry: unknown): Found {
   return prompt ? { name, skipped: `only that assistant can fill in ${prompt[0]}` } : { name, server };
 }
 
+/** Some files are the block itself, with no key around it. */
+const bareServers = (settings: Record<string, unknown>): unknown =>
+  Object.values(settings).every((entry) => isObject(entry) && (entry.command ?? entry.url)) && settings;
+
 /** The servers in another assistant's settings file, JSON or TOML. Throws a `UsageProblem` if it cannot be read. */
 export async function serversIn(path: string): Promise<Found[]> {
   const settings = await readSettings(path);
   if (!isObject(settings)) return [];
   const nested = isObject(settings.mcp) ? settings.mcp.servers : undefined;
-  const block = settings.mcpServers ?? settings.mcp_servers ?? settings.servers ?? nested;
+  const block = settings.mcpServers ?? settings.mcp_servers ?? settings.servers ?? nested ?? bareServers(settings);
   // Claude Code files a server under the folder that it was added in, unless told otherwise.
   const projects = Object.values(isObject(settings.projects) ? settings.projects : {}).filter(isObject);
   return [block, ...projects.map((project) => project.mcpServers)]
