@@ -4,6 +4,7 @@ import { serve } from '@hono/node-server';
 import { createMcpHandler, inputRequired, inputResponse, Server } from '@modelcontextprotocol/server';
 import { expect, onTestFinished, test } from 'vitest';
 import { filesHolding } from '../engines/chatting.ts';
+import { signingIn } from '../support/mcp.ts';
 import { makePlace } from '../support/place.ts';
 
 /** Speaks only 2026-07-28, and asks for a city before it answers. */
@@ -51,9 +52,8 @@ async function startRemote() {
 
 test('a sign-in is sealed and renewed by itself, and one that has ended says how to make another', async () => {
   const [place, remote] = [makePlace(), await startRemote()];
-  const connecting = place.start(['connect', 'mcp', 'weather', remote.url]);
-  connecting.child.stderr.on('data', (text) => text.match(/^http:\S+/m)?.forEach((url: string) => void fetch(url)));
-  expect((await connecting.ended).stdout).toContain('Connected weather, with 1 tool');
+  const { stdout } = await signingIn(place.start(['connect', 'mcp', 'weather', remote.url]));
+  expect(stdout).toContain('Connected weather, with 1 tool');
 
   const answer = () => ({ answer: 'allow', values: { city: 'Bergen' } });
   const forecasts = () => place.run('return Promise.all([1, 2].map(() => tools.weather__forecast()))', [], { answer });

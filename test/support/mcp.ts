@@ -2,8 +2,10 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { createInterface } from 'node:readline';
 import { onTestFinished } from 'vitest';
 import type { ServerPlan } from './mcp-behaviour.ts';
+import type { Place } from './place.ts';
 
 export const MCP_PROGRAMS = join(import.meta.dirname, '../programs/mcp/node_modules');
 
@@ -46,4 +48,12 @@ export function mcpServer(plan: ServerPlan) {
 export function isRunning(pid: number) {
   const { stdout } = spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' });
   return /^\s*[^Z\s]/.test(stdout);
+}
+
+/** Follows the sign-in link that a `whelk connect` prints, as a browser would, until it ends. */
+export function signingIn({ child, ended }: ReturnType<Place['start']>) {
+  createInterface({ input: child.stderr }).on('line', (line) => {
+    if (/^http:\/\/(localhost|127\.0\.0\.1):/.test(line)) fetch(line).catch(() => {});
+  });
+  return ended;
 }
