@@ -54,7 +54,7 @@ class HttpTransport extends StreamableHTTPClientTransport {
   }
 }
 
-export function addressOf(server: Filled): URL {
+function addressOf(server: Filled): URL {
   const url = URL.parse(server.url ?? '');
   if (url?.protocol !== 'http:' && url?.protocol !== 'https:') throw new Problem('its url is not an http(s) address');
   return url;

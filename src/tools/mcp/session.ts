@@ -13,7 +13,7 @@ const PROBE_MS = 2000;
 /** A loop of calls must not start a broken server hundreds of times. */
 const RETRY_AFTER_MS = 3000;
 
-export interface Ready {
+interface Ready {
   connection: Connection;
   /** The same array until the server's list is read again. */
   definitions: Definition[];
