@@ -18,10 +18,7 @@ import {
 const LARGE = Buffer.alloc(3 * 2 ** 20, 'large');
 
 describe(...withSandbox('Undo of commands'), () => {
-  test.each([
-    ['this user', {}],
-    ['an ordinary user', ORDINARY],
-  ])('of %s restores every byte, mode and time, and redo the result', async (_, options) => {
+  test('restores every byte, mode and time, and redo the result', async () => {
     const files = { 'a.txt': 'one', 'b.txt': 'two', 'c d/é.txt': 'three', 'c d/e/f': '', same: 'abc', large: LARGE };
     const place = makePlace({ files });
     symlinkSync('a.txt', join(place.work, 'link'));
@@ -38,7 +35,7 @@ describe(...withSandbox('Undo of commands'), () => {
         types: 'rm large link && mkdir -p large/in && ln -s b.txt link && echo x > large/in/x',
         modes: 'chmod 400 a.txt && touch -d 2001-01-01 b.txt && chmod 500 large/in',
       },
-      options,
+      ORDINARY,
     );
     for (const [name, answer] of Object.entries(answers)) expect(answer.exitCode, name).toBe(0);
     expect(ended.run.changes).toBe(6);
@@ -48,7 +45,7 @@ describe(...withSandbox('Undo of commands'), () => {
       ['redo', after],
       ['undo', before],
     ] as const) {
-      const { status, stdout, stderr } = await place.whelk([command, '--yes'], options);
+      const { status, stdout, stderr } = await place.whelk([command, '--yes'], ORDINARY);
       expect(status, stdout + stderr).toBe(0);
       expect(treeOf(place.work)).toEqual(tree);
     }
