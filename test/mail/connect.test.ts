@@ -36,7 +36,8 @@ describe(...needsDovecot('connecting mail'), () => {
     );
     expect(existsSync(join(place.home, 'secrets.json'))).toBe(false);
 
-    expect((await connect('a@example.org', port, `${MAIL_PASSWORD}\r\n \r\n`, ...plain)).status).toBe(0);
+    const connected = await connect('a@example.org', port, `${MAIL_PASSWORD}\r\n \r\n`, ...plain);
+    expect([connected.status, connected.stdout]).toEqual([0, expect.stringContaining('6 folders, 2 messages')]);
     expect((await connect('b@example.org', (await second).port, MAIL_PASSWORD, ...plain)).status).toBe(0);
     const script = `const totals = [(await tools.MailSearch({})).total];
       const { total, messages } = await tools.MailSearch({ account: 'b@example.org' });
@@ -46,9 +47,7 @@ describe(...needsDovecot('connecting mail'), () => {
     expect(smtp.messages).toMatchObject([{ from: 'b@example.org' }]);
     expect(homeHolds(place.home, MAIL_PASSWORD)).toBe(false);
     expect((await place.whelk(['connect', 'mail', '--remove', 'a@example.org'])).status).toBe(0);
-    const { stdout } = await place.whelk(['doctor']);
-    expect(stdout).toMatch(/b@example.org: 6 folders, 5 messages.*device key is in a file/s);
-    expect(stdout).not.toContain('a@example.org');
+    expect(readFileSync(join(place.home, 'config.json'), 'utf8').match(/\w@example.org/g)).toEqual(['b@example.org']);
   });
 
   test('a sealed password appears in no event, output, error or file, even if the server repeats it', async () => {
@@ -73,7 +72,7 @@ describe(...needsDovecot('connecting mail'), () => {
       await place.whelk(['doctor'], { env }),
     ];
     expect(atSignIn.value).toEqual([expect.stringContaining('Not with *** or ***'), expect.stringContaining('Whelk')]);
-    expect(doctor.stdout).toContain('Not with *** or ***');
+    expect(doctor.stdout).toMatch(/Not with \*{3} or \*{3}.*device key is in a file/s);
     relay.options.rewrite = refusing(/^(\w+) OK .*Select completed.*/);
     const later = await place.run(script, ['--mode', 'full'], { env });
     expect(later.value[0]).toContain('Not with *** or ***');

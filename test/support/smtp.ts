@@ -13,6 +13,8 @@ export interface Delivered {
 export interface SmtpOptions {
   /** Demands a sign-in with this password or XOAUTH2 token. Without it, none is offered. */
   password?: string;
+  /** Offers STARTTLS, and takes no password without it. */
+  certificate?: { key: Buffer; cert: Buffer };
   /** Recipients to turn down. */
   refuse?: string[];
   /** Decides what follows a whole message: `drop` and `hang` keep it and never say so, `reject` keeps nothing. */
@@ -22,16 +24,17 @@ export interface SmtpOptions {
 const refusal = (responseCode: number, text: string) => Object.assign(new Error(text), { responseCode });
 
 /** An SMTP server on loopback that collects what it is sent. Call `stop` when done. */
-export async function startSmtp({ password, refuse = [], onMessage }: SmtpOptions = {}) {
+export async function startSmtp({ password, certificate, refuse = [], onMessage }: SmtpOptions = {}) {
   const messages: Delivered[] = [];
   const sockets = new Set<any>();
   const dropAll = () => {
     for (const socket of sockets) socket.destroy();
   };
   const server = new SMTPServer({
-    disabledCommands: password ? ['STARTTLS'] : ['STARTTLS', 'AUTH'],
+    ...certificate,
+    disabledCommands: [...(certificate ? [] : ['STARTTLS']), ...(password ? [] : ['AUTH'])],
     authMethods: ['PLAIN', 'LOGIN', 'XOAUTH2'],
-    allowInsecureAuth: true,
+    allowInsecureAuth: !certificate,
     disableReverseLookup: true,
     onAuth: (auth, _session, done) =>
       (auth.password ?? auth.accessToken) === password
