@@ -61,8 +61,24 @@ const mov = join(
 
 const hexProfile = deflateSync(`\nexif\n${exif.length + 6}\n${join('Exif\0\0', exif).toString('hex')}\n`);
 
+const little = (value: number) => u32(value).reverse();
+const riff = (type: string, data: Buffer) => join(type, little(data.length), data, Buffer.alloc(data.length % 2));
+const webp = riff('RIFF', join('WEBP', riff('VP8X', join('\x08', Buffer.alloc(9))), riff('EXIF', exif)));
+
+function withXmp(jpeg: Buffer) {
+  const packet = join(
+    'http://ns.adobe.com/xap/1.0/\0<x:xmpmeta xmlns:x="adobe:ns:meta/">',
+    '<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">',
+    `<rdf:Description xmlns:exif="http://ns.adobe.com/exif/1.0/" exif:DateTimeOriginal="${TAKEN_AT}.25+02:00"/>`,
+    '</rdf:RDF></x:xmpmeta>',
+  );
+  return join(jpeg.subarray(0, 2), '\xff\xe1', u32(packet.length + 2).subarray(2), packet, jpeg.subarray(2));
+}
+
 export const DATED: Record<string, [mime: string, bytes: Buffer]> = {
   'a.jpg': ['image/jpeg', withDate(picture(0), TAKEN_AT)],
+  'exported.jpg': ['image/jpeg', withXmp(picture(0))],
+  'a.webp': ['image/webp', webp],
   'a.png': ['image/png', png(chunk('eXIf', exif))],
   'old.png': ['image/png', png(chunk('zTXt', join('Raw profile type exif\0\0', hexProfile)))],
   'a.tiff': ['image/tiff', exif],

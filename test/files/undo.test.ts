@@ -72,6 +72,15 @@ test('insisting gives a photo that was retouched its old name, and makes its fol
   expect(read('d/a')).toBe('retouched');
 });
 
+test('a moved file that is gone stays a conflict', async () => {
+  const { call, undo, at } = await openFolder({ a: 'old' });
+  await call('Move', { from: 'a', to: 'b' });
+  rmSync(at('b'));
+  expect((await undo({ force: true })).conflicts).toMatchObject([
+    { reason: 'b is no longer there.', forceable: false },
+  ]);
+});
+
 test('Undo follows no link, even when the person insists', async () => {
   const { call, undo, at, root } = await openFolder({ 'd/a': 'old' });
   await call('Delete', { path: 'd/a' });
