@@ -52,9 +52,16 @@ async function throughDoor(work: Parameters<Act>[0], open: OpenWhelk): Promise<n
     printJson: (value) => void process.stdout.write(`${jsonLine(value)}\n`),
     say,
   };
-  const status = await work(door).catch(statusFor);
+  let reported: string | undefined;
+  function report(error: unknown): number {
+    // A full disk fails both the work and the closing.
+    if (messageOf(error) === reported) return EXIT.failed;
+    reported = messageOf(error);
+    return statusFor(error);
+  }
+  const status = await work(door).catch(report);
   const closing = await whelk?.then(
-    (opened) => opened.close().then(() => undefined, statusFor),
+    (opened) => opened.close().then(() => undefined, report),
     () => undefined,
   );
   process.stdout.write('', () => setTimeout(() => process.exit(), EXIT_GRACE_MS).unref());

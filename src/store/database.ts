@@ -4,6 +4,7 @@ import { FORMAT_VERSION, MIGRATIONS } from './schema.ts';
 
 const BUSY_TIMEOUT_MS = 30_000;
 const SQLITE_BUSY = 5;
+const SQLITE_FULL = 13;
 /** Pages of 4 KB in the write-ahead log at which it is folded into the file: between turns, and at the latest. */
 const IDLE_LOG_PAGES = 1000;
 const MOST_LOG_PAGES = 16_000;
@@ -22,9 +23,9 @@ export interface Database {
   close(): void;
 }
 
-export function isBusy(error: unknown): boolean {
-  return (((error as { errcode?: number }).errcode ?? 0) & 0xff) === SQLITE_BUSY;
-}
+const resultCode = (error: unknown): number => ((error as { errcode?: number }).errcode ?? 0) & 0xff;
+export const isBusy = (error: unknown): boolean => resultCode(error) === SQLITE_BUSY;
+export const isFull = (error: unknown): boolean => resultCode(error) === SQLITE_FULL;
 
 export function openDatabase(path: string): Database {
   let sqlite: DatabaseSync | undefined;

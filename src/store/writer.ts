@@ -1,5 +1,5 @@
 import { messageOf, Problem } from '../protocol/problem.ts';
-import type { Database } from './database.ts';
+import { type Database, isFull } from './database.ts';
 
 /**
  * Gathers writes into one commit for each turn of the event loop. A script's next call is not read
@@ -20,6 +20,11 @@ export interface Writer {
 interface Waiting {
   write: () => void;
   committed: (() => void) | undefined;
+}
+
+function unwritten(error: unknown): Problem {
+  const advice = isFull(error) ? ' Free some space there. A run that was cut off can then be resumed or undone.' : '';
+  return new Problem(`Whelk could not write its record, in its home: ${messageOf(error)}.${advice}`);
 }
 
 export function createWriter(database: Database): Writer {
@@ -45,8 +50,7 @@ export function createWriter(database: Database): Writer {
       }, options);
     } catch (error) {
       waiting = batch.concat(waiting);
-      const problem =
-        error instanceof Problem ? error : new Problem(`Whelk could not write its record: ${messageOf(error)}.`);
+      const problem = error instanceof Problem ? error : unwritten(error);
       syncing?.reject(problem);
       throw problem;
     } finally {
