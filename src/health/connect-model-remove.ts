@@ -6,12 +6,13 @@ import type { Store } from '../store/store.ts';
 /** Removes a provider with its key, its sign-in and every use of its models. Gives what to tell the person. */
 export async function disconnectModel(store: Store, name: string, signal: AbortSignal): Promise<string> {
   const settings = store.settings.refresh();
-  const { provider } = splitModelId(settings, `${name}/any`);
   const isSignedIn =
     (await signIns(store)
       .get(name)
       .catch(() => '')) !== undefined;
-  const own = { name, provider: { ...provider, kind: 'codex' as const, baseUrl: undefined }, key: undefined };
+  // A set-up that was given up after the sign-in leaves that with no provider.
+  const { program } = (isSignedIn ? settings.providers[name] : splitModelId(settings, `${name}/any`).provider) ?? {};
+  const own = { name, provider: { kind: 'codex' as const, program, models: {} }, key: undefined };
   const isRevoked = !isSignedIn || (await signOut(store, own, signal));
   await store.secrets.delete(secretName(name));
 
@@ -22,6 +23,6 @@ export async function disconnectModel(store: Store, name: string, signal: AbortS
       ['fallbacks'],
       settings.fallbacks.filter((id) => !isIts(id)),
     );
-  store.settings.set(['providers', name], undefined);
+  if (Object.hasOwn(settings.providers, name)) store.settings.set(['providers', name], undefined);
   return `Removed "${name}".${isRevoked ? '' : " Codex could not sign out, so end that session in ChatGPT's settings."}`;
 }

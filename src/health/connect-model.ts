@@ -77,11 +77,21 @@ async function connectionFor(store: Store, given: ProviderDraft): Promise<Connec
   });
 }
 
+/** People often give a compatible server's bare address, where its API is under `/v1`. */
+async function reachApi(connection: Connection, signal: AbortSignal): Promise<Reached> {
+  const models = await fetchCatalog(connection, signal);
+  const given = URL.parse(connection.provider.baseUrl ?? '');
+  if (models || given?.pathname !== '/') return { connection, models: models ?? new Map() };
+  const mended = { ...connection, provider: { ...connection.provider, baseUrl: `${given.origin}/v1` } };
+  const listed = await fetchCatalog(mended, signal);
+  return listed ? { connection: mended, models: listed } : { connection, models: new Map() };
+}
+
 /** Tries the address and the key, or signs in. It spends no tokens, and changes no setting. */
 export async function reachProvider(store: Store, draft: ProviderDraft, connecting: Connecting): Promise<Reached> {
   const connection = await connectionFor(store, draft);
   const { kind } = connection.provider;
-  if (isApiKind(kind)) return { connection, models: (await fetchCatalog(connection, connecting.signal)) ?? new Map() };
+  if (isApiKind(kind)) return reachApi(connection, connecting.signal);
   const names = await reachProgram(store, connection, { ...connecting, install: draft.install === true });
   return { connection, models: new Map(names.map((name) => [name, {}])) };
 }

@@ -1,7 +1,9 @@
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { signIns } from '../../src/engines/codex/sealed.ts';
 import { connectModel } from '../../src/health/connect-model.ts';
+import { disconnectModel } from '../../src/health/connect-model-remove.ts';
 import { calling, type ModelReply, type ModelRequest } from '../support/model.ts';
 import { loopbackOnly, needsEngines } from '../support/model-engines.ts';
 import { makePlace } from '../support/place.ts';
@@ -109,6 +111,15 @@ describe(...needsEngines('the ChatGPT sign-in'), () => {
     await expect(signIn()).rejects.toThrow(/sign-in page that is not on https:\/\/auth.openai.com, so/);
     expect(shown).toEqual([]);
     expect(chat.whelk.store.settings.refresh().providers).toEqual({});
+  });
+
+  test('can be removed when no provider was saved with it', async () => {
+    const { place, chat, signIn } = await setUp();
+    await signIn();
+    place.configure({});
+    const store = { ...chat.whelk.store, env: {} };
+    expect(await disconnectModel(store, 'codex', new AbortController().signal)).toMatch(/^Removed.*end that session/);
+    expect(await signIns(store).get('codex')).toBeUndefined();
   });
 
   test('changes no setting if it is not approved', async () => {

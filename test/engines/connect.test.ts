@@ -68,6 +68,15 @@ test('a wrong key, address or name changes nothing, and the message names it', a
   expect((await store.secrets.survey()).readable).toEqual([]);
 });
 
+test('a bare address is completed, and a model that is on no list is tried first', async () => {
+  const server = await serve(['OK'], listing('one'));
+  const { store } = (await openChat(makePlace())).whelk;
+  const draft = { kind: 'openai-compatible' as const, baseUrl: server.origin, model: 'unlisted', tools: true };
+  expect(await connectModel(store, draft, connecting)).toEqual({ model: 'local/unlisted', tools: true });
+  expect(store.settings.refresh().providers.local?.baseUrl).toBe(server.url);
+  expect(server.requests).toMatchObject([{ path: '/v1/chat/completions', body: { max_tokens: 16 } }]);
+});
+
 test('a server that runs on this computer is offered first, and one that does not is left out', async () => {
   const [ollama, stopped] = [
     await serve([], { ...listing('qwen3:8b', 'nomic-embed-text'), '/api/show': { capabilities: ['tools'] } }),

@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { Argument, Option } from 'commander';
 import type { Connected, Connecting, ModelPick, ProviderDraft } from '../../health/connect-model.ts';
@@ -25,7 +26,7 @@ async function draftOf(kind: string | undefined, flags: Flags): Promise<Partial<
   const usual = USUAL_SERVERS.find(({ name }) => name === kind);
   const { name = usual?.name, baseUrl = usual?.baseUrl, program, install, model, tools } = flags;
   return {
-    ...{ name, baseUrl, program, install, model, tools, apiKeyEnv: flags.keyEnv },
+    ...{ name, baseUrl, program: program && resolve(program), install, model, tools, apiKeyEnv: flags.keyEnv },
     kind: usual ? 'openai-compatible' : (kind as ProviderKind | undefined),
     key: flags.keyStdin ? decodeTyped(await buffer(process.stdin)) : undefined,
     use: flags.helper ? 'helper' : flags.keepDefault ? 'listed' : 'default',
