@@ -99,7 +99,7 @@ async function longRun(ground: Ground, page: Page, origin: string): Promise<Figu
   return { name: 'Longest task on the page, for a run of 2,000 calls', unit: 'ms', values, targets };
 }
 
-/** Turns of a request and a streamed reply, since the page is sent every one of those events. */
+/** Turns of a request and a streamed reply, since the server cannot pass over any of those events. */
 async function makeChat(ground: Ground, count: number): Promise<string> {
   const { store, newChat } = await ground.whelk();
   const { id } = newChat({ folders: [ground.work], title: `${count} events` });

@@ -31,7 +31,7 @@ const Spending = z.object({ steps: z.number().optional(), usage: Usage.optional(
 export const chatRoutes = {
   'GET /events': route(
     'Server-sent events. `events` holds a list of the events of `chat` past `after` or Last-Event-ID, without ' +
-      '`script.call`; `ready` follows those that were stored; `changed` says that a list or a setting has changed; ' +
+      '`script.call` and with the pieces of a reply joined; `ready` follows those that were stored; `changed` says that a list or a setting has changed; ' +
       '`gone` says that there is no such chat.',
     { chat: Id.optional(), after: z.coerce.number().int().nonnegative().optional() },
     'text/event-stream',

@@ -29,6 +29,22 @@ function listChanges(): (event: ChatEvent) => boolean {
   };
 }
 
+/** Joins the pieces of a reply that follow one another, under the place of the last. */
+function joined(events: readonly ChatEvent[]): ChatEvent[] {
+  const whole: ChatEvent[] = [];
+  for (const event of events) {
+    const last = whole.at(-1);
+    const goesOn =
+      event.type === 'message.text' &&
+      last?.type === event.type &&
+      last.turn === event.turn &&
+      last.message === event.message;
+    if (goesOn) Object.assign(last, { seq: event.seq, text: last.text + event.text });
+    else whole.push(event);
+  }
+  return whole;
+}
+
 /** Events are read from the log each time, so a slow reader costs no memory and misses nothing. */
 async function follow(desk: Desk, stream: SSEStreamingApi, chat: string | undefined, start: number): Promise<void> {
   const { events, chats } = desk.whelk.store;
@@ -43,7 +59,7 @@ async function follow(desk: Desk, stream: SSEStreamingApi, chat: string | undefi
   async function sendEvents(): Promise<void> {
     if (chat === undefined) return;
     if (!chats.get(chat)) return stream.writeSSE({ event: 'gone', data: '{}' });
-    const fresh = events.read(chat, { after, without: ['script.call'] });
+    const fresh = joined(events.read(chat, { after, without: ['script.call'] }));
     for (let from = 0; from < fresh.length; from += BATCH_EVENTS) {
       const batch = fresh.slice(from, from + BATCH_EVENTS);
       after = batch.at(-1)?.seq ?? after;

@@ -1,10 +1,12 @@
-import { readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { API } from '../../src/protocol/api.ts';
 import { isLocked } from '../../src/store/lock.ts';
+import { MAIN, makePlace } from '../support/place.ts';
 import { serveAt, startApp } from './app.ts';
 
 const ROUTES = Object.keys(API);
@@ -201,4 +203,27 @@ test('serve holds app.lock, names a port that it cannot have, and describes its 
   server.child.kill('SIGINT');
   await server.ended;
   expect(isLocked(join(place.home, 'app.lock'))).toBe(false);
+});
+
+test('a bare whelk opens the browser at an address that signs in once', async () => {
+  const place = makePlace({ settings: { localServers: [] } });
+  const opened = join(place.root, 'opened');
+  for (const opener of ['xdg-open', 'open']) {
+    writeFileSync(join(place.root, opener), `#!/bin/sh\necho "$1" > '${opened}'`, { mode: 0o755 });
+  }
+  const server = place.start(['--port', '0'], { env: { DISPLAY: 'none', PATH: `${place.root}:${place.env.PATH}` } });
+  const [printed] = await server.printed(/http\S+(?=\n)/);
+  await expect.poll(() => readFileSync(opened, 'utf8'), { timeout: 60_000 }).toMatch(/token=\w+\n/);
+  const address = readFileSync(opened, 'utf8').trim();
+  expect(address).not.toBe(printed);
+  const visit = async () => (await fetch(address, { redirect: 'manual' })).status;
+  expect([await visit(), await visit()]).toEqual([303, 401]);
+});
+
+test('the whole page, with its Latin letters, is under 250 KB compressed', () => {
+  const folder = join(dirname(MAIN), 'web');
+  const names = readdirSync(folder).filter((name) => /\.(html|js|css|svg)$|-latin-wght/.test(name));
+  const bytes = names.reduce((sum, name) => sum + gzipSync(readFileSync(join(folder, name))).length, 0);
+  expect(names.length).toBeGreaterThan(4);
+  expect(bytes).toBeLessThan(250_000);
 });

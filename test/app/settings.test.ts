@@ -1,10 +1,12 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { describe, expect, test } from 'vitest';
 import { needsChromium } from '../support/browser.ts';
 import { mcpServer } from '../support/mcp.ts';
+import { behave } from '../support/mcp-behaviour.ts';
 import { startModel } from '../support/model.ts';
-import { startSite } from '../support/site.ts';
+import { redirect, startSite } from '../support/site.ts';
 import { startApp } from './app.ts';
 import { visit } from './person.ts';
 
@@ -130,6 +132,51 @@ describe(...needsChromium('settings in the app'), () => {
     await press(/^Remove Write/);
     await press('Remove');
     await see('No rules of your own');
+  });
+
+  test('a server that needs a sign-in is connected once the person has been there', async () => {
+    await using site = await startSite();
+    const json = (value) => ({ headers: { 'content-type': 'application/json' }, body: JSON.stringify(value) });
+    const take = behave({ tools: [{ name: 'find' }] });
+    Object.assign(site.pages, {
+      '/.well-known/oauth-protected-resource/mcp': json({
+        resource: site.url('/mcp'),
+        authorization_servers: [site.url('')],
+      }),
+      '/.well-known/oauth-authorization-server': json({
+        ...{ issuer: site.url(''), response_types_supported: ['code'], code_challenge_methods_supported: ['S256'] },
+        ...{
+          authorization_endpoint: site.url('/authorize'),
+          token_endpoint: site.url('/token'),
+          registration_endpoint: site.url('/register'),
+        },
+      }),
+      '/register': async (request) => json({ ...JSON.parse(await text(request)), client_id: 'one' }),
+      '/authorize': ({ url }) => {
+        const query = new URL(site.url(url)).searchParams;
+        return redirect(`${query.get('redirect_uri')}?code=yes&state=${query.get('state')}`);
+      },
+      '/token': json({ access_token: 'signed-in', token_type: 'Bearer' }),
+      '/mcp': async (request) => {
+        if (request.headers.authorization !== 'Bearer signed-in') return { status: 401 };
+        if (request.method !== 'POST') return { status: 405 };
+        const message = JSON.parse(await text(request));
+        if (message.id === undefined) return { status: 202 };
+        return json(JSON.parse(await new Promise((send) => take(message, { send, die() {} }))));
+      },
+    });
+    const { address } = await startApp();
+    const { press, see, type, look, dialogCloses, control } = await visit(address);
+    await press('an MCP server');
+    await press('Connect a server');
+    await type('Short name', 'tracker');
+    await type('Its address or command', site.url('/mcp'));
+    await press('Test and connect');
+    await see(`Sign in at ${site.host}`);
+    await look('sign-in');
+    await press('Open the sign-in page');
+    await dialogCloses();
+    await control('Test tracker').waitFor();
   });
 
   test('the home folder is questioned as a work folder, and another can be chosen', async () => {

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { ChatEvent } from '../events.ts';
-import { Asked, askedOf, CallLine, callText, repliesOf } from './story.ts';
+import { callText } from './call-text.ts';
+import { Asked, askedOf, CallLine, repliesOf } from './story.ts';
 import { labelIn } from './timeline.ts';
 
 export const ReplayStep = z.object({

@@ -1,9 +1,7 @@
 import * as z from 'zod';
 import type { ChatEvent, EventOf } from '../events.ts';
 import { ANSWERS } from '../question.ts';
-import { shorten } from '../text.ts';
-
-const LINE_CHARS = 160;
+import { callText } from './call-text.ts';
 
 export const CallLine = z.object({
   call: z.string(),
@@ -33,13 +31,6 @@ export const Trail = z.object({
   notes: z.array(z.string()),
 });
 export type Trail = z.infer<typeof Trail>;
-
-/** A changing call has words of its own. Any other is known by the values of its input. */
-export function callText({ summary, input }: { summary?: string; input: unknown }): string {
-  if (summary) return summary;
-  const values = typeof input === 'object' && input !== null ? Object.values(input) : [input];
-  return shorten(values.filter((value) => typeof value === 'string').join(', '), LINE_CHARS);
-}
 
 export function askedOf(question: EventOf<'question.asked'>, reply?: EventOf<'question.answered'>): Asked {
   const { step, summary, reason } = question;

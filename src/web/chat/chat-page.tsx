@@ -12,7 +12,7 @@ import { Composer, useDraft } from './composer.tsx';
 import { useFollowEnd } from './follow-end.ts';
 import { ChatRow } from './rows.tsx';
 
-const PAGE_ROWS = 40;
+const PAGE_ROWS = 30;
 
 /** For a screen reader: a word when the chat starts, asks or ends, and none for each call. */
 function announcementOf({ question, underWay }: Timeline, rows: Row[]): string {

@@ -2,7 +2,7 @@ import { Circle, CircleCheck, CircleDot, Footprints, Info, Redo2, Undo2 } from '
 import { lazy, memo, type ReactNode, Suspense, useDeferredValue } from 'react';
 import type { Standings } from '../../protocol/api-changes.ts';
 import type { EventOf } from '../../protocol/events.ts';
-import { callText } from '../../protocol/views/story.ts';
+import { callText } from '../../protocol/views/call-text.ts';
 import type { Row } from '../../protocol/views/timeline.ts';
 import { Failure } from '../parts/states.tsx';
 import { linkTo } from '../route.ts';
