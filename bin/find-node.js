@@ -11,7 +11,7 @@ const PROGRAM = WINDOWS ? 'node.exe' : 'bin/node';
 export const isNewEnough = (version) => Number.parseInt(version, 10) >= NEEDED_MAJOR;
 
 /** The real program behind `path`, which may be a version manager's shim, if it runs and is new enough. */
-export function probe(path) {
+function probe(path) {
   if (!existsSync(path)) return undefined;
   const { stdout } = spawnSync(path, ['-p', 'process.versions.node + "\\n" + process.execPath'], {
     encoding: 'utf8',

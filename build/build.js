@@ -1,16 +1,24 @@
 // Bundles src/ into dist/: main.js, and one self-contained file for each `*.entry.ts`,
 // which are the programs that Whelk starts as processes or workers. WHELK_BUILD=core leaves out the app's page.
-import { readdirSync, readFileSync, rmSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { licencesOf } from './licences.js';
 import { buildWeb } from './web.js';
 
 const root = dirname(dirname(fileURLToPath(import.meta.url)));
 const { dependencies } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
 
-// Every start needs these, and one bundled file loads faster than their many small ones.
-const BUNDLED = ['zod', 'commander', 'jsonc-parser'];
+// Libraries use all of zod, and Whelk a part. With a copy of their own, the rest is not loaded at every start.
+const zodApart = {
+  name: 'zod-apart',
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /^zod(\/|$)/ }, ({ path, importer }) =>
+      importer.includes('node_modules') ? { path: createRequire(importer).resolve(path) } : undefined,
+    ),
+};
 
 const common = {
   absWorkingDir: root,
@@ -19,7 +27,10 @@ const common = {
   format: 'esm',
   target: 'node26',
   mainFields: ['module', 'main'],
-  external: Object.keys(dependencies).filter((name) => !BUNDLED.includes(name)),
+  // Only libraries that bring programs of their own are installed. The others are built in, at the versions tested.
+  external: Object.keys(dependencies),
+  plugins: [zodApart],
+  metafile: true,
   banner: {
     js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
   },
@@ -32,8 +43,9 @@ const entries = readdirSync(join(root, 'src'), { recursive: true })
   .map((path) => ({ in: join('src', path), out: basename(path, '.entry.ts') }));
 
 rmSync(join(root, 'dist', 'chunks'), { recursive: true, force: true });
-await Promise.all([
+const [main, others] = await Promise.all([
   build({ ...common, entryPoints: ['src/main.ts'], splitting: true, chunkNames: 'chunks/[name]-[hash]' }),
   build({ ...common, entryPoints: entries, banner: {} }),
   process.env.WHELK_BUILD !== 'core' && buildWeb(root),
 ]);
+writeFileSync(join(root, 'dist', 'licences.md'), licencesOf(root, [main.metafile, others.metafile]));

@@ -39,7 +39,7 @@ function readText(path: string): string {
 }
 
 async function fieldsOf(header: string): Promise<Record<string, unknown>> {
-  const { parse } = await import('yaml');
+  const { parse } = (await import('yaml')).default;
   // Many skills have a colon in a plain description, which strict YAML refuses.
   // Text copied from a web page has no-break spaces, which YAML does not count as spaces.
   const mended = header

@@ -3,7 +3,7 @@ import * as zlib from 'node:zlib';
 import { codeOf, messageOf, Problem } from '../../protocol/problem.ts';
 
 const MAX_PAGE_MB = 10;
-export const MAX_PAGE_BYTES = MAX_PAGE_MB * 1024 * 1024;
+const MAX_PAGE_BYTES = MAX_PAGE_MB * 1024 * 1024;
 const MAX_ENCODINGS = 2;
 
 function tooLarge(url: URL): Problem {
