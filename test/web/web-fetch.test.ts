@@ -1,6 +1,10 @@
+import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
+import { createServer } from 'node:https';
+import { join } from 'node:path';
 import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync, zstdCompressSync } from 'node:zlib';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
+import { needs } from '../support/needs.ts';
 import { makePlace } from '../support/place.ts';
 import { redirect, type Site, startSite } from '../support/site.ts';
 
@@ -149,4 +153,24 @@ test('Stop ends a fetch that hangs', async () => {
   running.child.kill('SIGINT');
   await closed;
   expect(await running.ended).toMatchObject({ status: 130, run: { status: 'stopped' } });
+});
+
+describe(...needs('HTTPS', ['openssl'], 'sudo apt-get install openssl'), () => {
+  test('a page arrives only once its certificate is trusted', async () => {
+    const place = makePlace();
+    const making =
+      'req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=test -addext subjectAltName=IP:127.0.0.1';
+    execFileSync('openssl', making.split(' '), { cwd: place.work, stdio: 'ignore' });
+    await using server = createServer({ key: place.read('key'), cert: place.read('cert') }, (_, response) =>
+      response.end('Safe'),
+    );
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    const host = `127.0.0.1:${(server.address() as any).port}`;
+    place.configure({ web: { allowHosts: [host] } });
+    const script = `return tools.WebFetch({ url: 'https://${host}/' })`;
+
+    expect((await place.run(script)).run.result).toContain('its certificate is not trusted');
+    const env = { NODE_EXTRA_CA_CERTS: join(place.work, 'cert') };
+    expect((await place.run(script, [], { env })).value.text).toBe('Safe');
+  });
 });

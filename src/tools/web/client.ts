@@ -20,7 +20,12 @@ const HEADERS = {
   'accept-encoding': 'gzip, deflate, br, zstd',
 };
 
+const UNTRUSTED = 'its certificate is not trusted. To trust one of your own, name its file in NODE_EXTRA_CA_CERTS';
 const CAUSES: Readonly<Record<string, string>> = {
+  DEPTH_ZERO_SELF_SIGNED_CERT: UNTRUSTED,
+  SELF_SIGNED_CERT_IN_CHAIN: UNTRUSTED,
+  UNABLE_TO_GET_ISSUER_CERT_LOCALLY: UNTRUSTED,
+  UNABLE_TO_VERIFY_LEAF_SIGNATURE: UNTRUSTED,
   ENOTFOUND: 'there is no host of that name',
   EAI_AGAIN: 'its name could not be looked up. Is this computer online?',
   ECONNREFUSED: 'nothing is listening there',
