@@ -69,7 +69,6 @@ export async function lookAt(
   detail: Detail,
   signal?: AbortSignal,
 ): Promise<Mail | 'gone' | 'renumbered'> {
-  if (detail === 'facts') account.ahead.forget(spot);
   const key = `fetch ${detail} ${spot.validity} ${spot.mailbox}`;
   const mails = await account.imap.ask({ key, item: spot.uid, signal }, async (imap, uids) => {
     async function fetchNoOlderThan(maxAgeMs: number): Promise<Map<number, Mail> | undefined> {
@@ -86,11 +85,14 @@ export async function lookAt(
 }
 
 export async function fetchMail(account: Account, id: string, detail: Detail, signal?: AbortSignal): Promise<Mail> {
-  const spot = account.ids.spotOf(id);
   const fetchBody = (one: Spot): Promise<Mail | undefined> =>
     lookAt(account, one, 'body', signal).then((found) => (typeof found === 'object' ? found : undefined));
-  const expected = detail === 'whole' ? account.ahead.take(spot, fetchBody) : undefined;
-  const mail = (expected && (await expected)) ?? (await lookAt(account, spot, detail, signal));
+  if (detail === 'facts') account.ahead.forget(id);
+  const taken = detail === 'whole' && account.ahead.take(id, fetchBody);
+  const expected = taken && (await taken);
+  if (expected) return expected;
+  const spot = account.ids.spotOf(id);
+  const mail = await lookAt(account, spot, detail, signal);
   if (mail === 'renumbered') throw renumbered(spot.mailbox);
   if (mail === 'gone') {
     throw new Problem(`This mail is no longer in "${spot.mailbox}": it was moved or deleted. Search again.`);

@@ -33,6 +33,8 @@ export function parseId(id: string): Spot & { account: string } {
 export interface Ids {
   spotOf(id: string): Spot;
   idAt(spot: Spot): string;
+  /** `idAt` for many spots at one moment. It reads the record once for each folder. */
+  lookUp(): (spot: Spot) => string;
   moved(id: string, to: Spot): void;
 }
 
@@ -43,6 +45,17 @@ export function openIds(account: string, openShelf: OpenShelf): Ids {
     idAt(spot) {
       const own = spotId(account, spot);
       return ids.get(own) ?? own;
+    },
+    lookUp() {
+      const folders = new Map<string, Map<string, string>>();
+      return (spot) => {
+        const own = spotId(account, spot);
+        const moved = folders.getOrInsertComputed(
+          `${account}.${spot.validity}.`,
+          (start) => new Map(ids.entries(start)),
+        );
+        return moved.get(own) ?? own;
+      };
     },
     moved(id, to) {
       const [before, now] = [spots.get(id), spotId(account, to)];

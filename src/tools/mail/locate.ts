@@ -51,6 +51,7 @@ export async function locate(
   { id, print }: { id: string; print: Fingerprint },
   likely: string[] = [],
 ): Promise<Mail | undefined> {
+  account.ahead.forget(id);
   const spot = account.ids.spotOf(id);
   const there = await lookAt(account, spot, 'facts');
   if (typeof there === 'object') return there;

@@ -70,8 +70,9 @@ async function findHits(
     ),
   );
   if (foreseen.size === 0) return found;
+  const idAt = account.ids.lookUp();
   function stillMatches(hits: Hits, uid: number): boolean {
-    const { mailbox = hits.mailbox, tags } = foreseen.get(account.ids.idAt({ ...hits, uid })) ?? {};
+    const { mailbox = hits.mailbox, tags } = foreseen.get(idAt({ ...hits, uid })) ?? {};
     return wanted.has(mailbox) && !(tags && tags.includes('\\Seen') === input.unread);
   }
   return found.map((hits) => ({ ...hits, uids: hits.uids.filter((uid) => stillMatches(hits, uid)) }));
@@ -97,13 +98,14 @@ export const mailSearch = (desk: Desk, addresses: string[]): Tool =>
       const found = await findHits(account, input, foreseen, context.signal);
       const limit = Math.min(input.limit ?? PAGE_MAILS, MAX_PAGE_MAILS);
       const page = await takePage(account, input.cursor ? after(input.cursor, found) : found, limit, context.signal);
+      const idAt = account.ids.lookUp();
       const rows = page.mails.map((mail) => {
-        const id = account.ids.idAt(mail.spot);
-        return { mail, summary: summaryOf(id, mail, foreseen.get(id)) };
+        const id = idAt(mail.spot);
+        return { id, found: mail, summary: summaryOf(id, mail, foreseen.get(id)) };
       });
       rows.sort(({ summary: a }, { summary: b }) => Number(a.date < b.date) - Number(a.date > b.date));
       for (const { summary } of rows) desk.saw(context.chat, summary);
-      account.ahead.expect(rows.map(({ mail }) => mail));
+      account.ahead.expect(rows);
       return {
         messages: rows.map(({ summary }) => summary),
         total: found.reduce((sum, { uids }) => sum + uids.length, 0),

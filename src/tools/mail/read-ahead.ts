@@ -15,21 +15,20 @@ type FetchBody = (spot: Spot) => Promise<Mail | undefined>;
  */
 export interface ReadAhead {
   /** The mails of the latest search, in the order of its answer. */
-  expect(mails: Mail[]): void;
+  expect(mails: { id: string; found: Mail }[]): void;
   /** The whole mail, or `undefined` if the caller must fetch it. */
-  take(spot: Spot, fetchBody: FetchBody): Promise<Mail | undefined> | undefined;
+  take(id: string, fetchBody: FetchBody): Promise<Mail | undefined> | undefined;
   /** The mail may be about to change. */
-  forget(spot: Spot): void;
+  forget(id: string): void;
 }
 
 interface Slot {
+  id: string;
   place: number;
   found: Mail;
   body?: Promise<Mail | undefined>;
   arrivedAt?: number;
 }
-
-const keyOf = ({ validity, uid, mailbox }: Spot): string => `${validity} ${uid} ${mailbox}`;
 
 export function openReadAhead(): ReadAhead {
   let inOrder: Slot[] = [];
@@ -45,7 +44,7 @@ export function openReadAhead(): ReadAhead {
       bytes += slot.found.size ?? AHEAD_BYTES;
       if (bytes > AHEAD_BYTES) return;
       reached = slot.place;
-      if (slot.body || !unread.has(keyOf(slot.found.spot))) continue;
+      if (slot.body || !unread.has(slot.id)) continue;
       // A failure is for the call that wants this mail to meet.
       slot.body = fetchBody(slot.found.spot).then(
         (mail) => {
@@ -64,22 +63,22 @@ export function openReadAhead(): ReadAhead {
 
   return {
     expect(mails) {
-      inOrder = mails.map((found, place) => ({ found, place }));
-      unread = new Map(inOrder.map((slot) => [keyOf(slot.found.spot), slot]));
+      inOrder = mails.map(({ id, found }, place) => ({ id, found, place }));
+      unread = new Map(inOrder.map((slot) => [slot.id, slot]));
       [last, streak, reached] = [-1, 0, -1];
     },
-    take(spot, fetchBody) {
-      const slot = unread.get(keyOf(spot));
+    take(id, fetchBody) {
+      const slot = unread.get(id);
       if (!slot) return undefined;
-      unread.delete(keyOf(spot));
+      unread.delete(id);
       const isStale = performance.now() - (slot.arrivedAt ?? Infinity) > AHEAD_AGE_MS;
       const follows = last >= 0 && slot.place > last && slot.place <= Math.max(reached, last + 1) && !isStale;
-      const body = (follows && slot.body) || fetchBody(spot);
+      const body = (follows && slot.body) || fetchBody(slot.found.spot);
       drop(follows ? slot.place : reached);
       [last, streak, reached] = follows ? [slot.place, streak + 1, reached] : [slot.place, 0, -1];
       fetchAhead(fetchBody);
       return body.then((mail) => mail && { ...slot.found, ...mail });
     },
-    forget: (spot) => void unread.delete(keyOf(spot)),
+    forget: (id) => void unread.delete(id),
   };
 }
