@@ -38,7 +38,11 @@ export async function listFolders(store: Store, given: string): Promise<AnswerOf
     const isMissing = ['ENOENT', 'ENOTDIR'].includes(codeOf(error) ?? '');
     throw new UsageProblem(isMissing ? `There is no folder ${given}.` : `Whelk cannot open ${given}.`);
   };
-  const path = await realpath(absolute(ground, given)).catch(unusable);
+  // A pasted path may come with spaces or quotes around it.
+  const bare = given.trim().replace(/^(["'])(.+)\1$/, '$2');
+  const path = await realpath(absolute(ground, given))
+    .catch(() => realpath(absolute(ground, bare)))
+    .catch(unusable);
   const why = ground.guarded.whyNoAccess(path);
   if (why) throw new UsageProblem(`Whelk does not work in ${given}, because ${why}.`);
   const folders = (await readdir(path, { withFileTypes: true }).catch(unusable))

@@ -46,4 +46,8 @@ export function spentOf({ steps, usage }: { steps?: number; usage?: Usage }): st
     .join(' · ');
 }
 
-export const textOf = (value: unknown): string => (typeof value === 'string' ? value : (JSON.stringify(value) ?? ''));
+/** Spells out the characters that reorder text, with which "photo\u202Egpj.exe" would read as a photo's name. */
+export function textOf(value: unknown): string {
+  const text = typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
+  return text.replace(/[\u202A-\u202E\u2066-\u2069]/g, (mark) => `\\u${mark.charCodeAt(0).toString(16).toUpperCase()}`);
+}

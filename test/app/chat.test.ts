@@ -19,7 +19,10 @@ describe(...needsChromium('a chat in the app'), () => {
     await using model = await startModel([
       ...[scripting(writing('a', 'b', 'c', 'd', 'e'), 'Write five files'), 'First done.'],
       ...[scripting(writing('f')), 'Second done.'],
-      ...[calling('Write', { file_path: 'g', content: 'new\n' }), 'Third done.'],
+      ...[
+        { calls: ['g', 'h'].map((file_path) => ({ name: 'Write', input: { file_path, content: 'new\n' } })) },
+        'Third done.',
+      ],
     ]);
     const { place, address } = await startApp({ settings: model.settings, files: { a: 'old\n' } });
     const { page, press, see, say, type, look, goTo } = await visit(address);
@@ -53,9 +56,13 @@ describe(...needsChromium('a chat in the app'), () => {
     await see('Nothing is always allowed');
     await goTo('Write the files.');
     await say('And again.');
-    await press('Allow');
+    await press('Always allow');
     await see('Third done.');
-    expect(place.read('g')).toBe('new\n');
+    expect(readdirSync(place.work).join('')).toBe('adefgh');
+    await press('Undo this turn');
+    await press('Undo 2 changes');
+    await see('Redo this turn');
+    expect(readdirSync(place.work).join('')).toBe('adef');
   });
 
   test('Undo names a conflict and spares it unless told, and Activity undoes one call', async () => {
@@ -165,7 +172,7 @@ describe(...needsChromium('a chat in the app'), () => {
     const again = await serveAt(app.place, app.port);
     await one.see('Whelk has been started again');
     // Signing in anew, as from another tab, lets the open pages carry on from where they were.
-    for (const { context } of [one, two]) await context.request.get(again.address);
+    await one.context.request.get(again.address);
     await two.see('Step 3 of the script');
     await one.see('Step 3 of the script');
     await one.press('Deny');
@@ -225,7 +232,7 @@ describe(...needsChromium('a chat in the app'), () => {
     await look('chat-gone');
   });
 
-  test('markup in a name, a note, a subject or a reply stays text, and no picture is fetched', async () => {
+  test('markup in a name, a note, a table or a reply stays text, and no picture is fetched', async () => {
     await using site = await startSite();
     const markup = '<img src=x onerror=alert(1)><b id=smuggled>bold';
     const script = `const [{ path }] = await tools.LS({ path: '.' });

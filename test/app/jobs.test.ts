@@ -189,7 +189,7 @@ return rows;`;
     test('invoices: a mailbox is connected, 47 of 300 are tagged and untagged, and sent mail is flagged', async () => {
       const [dovecot, smtp] = await Promise.all([startDovecot({ messages: makeMailbox() }), startSmtp()]);
       onTestFinished(async () => void (await Promise.all([dovecot.stop(), smtp.stop()])));
-      const remind = `for (const to of ['${MAIL_ADDRESS}', 'billing@shop1.example']) await tools.MailSend({ to: [to], subject: 'Invoices', text: 'Paid.' });`;
+      const remind = `for (const to of ['${MAIL_ADDRESS}', 'billing@shop1.example']) await tools.MailSend({ to: [to], subject: '<b>Invoices</b>', text: 'Paid.' });`;
       await using model = await startModel([
         ...[scripting(shipped('tag-invoices'), 'Tag the invoices'), 'I tagged 47.'],
         ...[calling('run_script', { title: 'Send word', script: remind, rehearse: true }), 'Both are sent.'],
@@ -231,7 +231,7 @@ return rows;`;
       await say('Tell me, and the shop, that they are paid.');
       await see('Here is the plan: 2 changes');
       expect(await page.locator('.plan tbody tr').first().innerText()).toMatch(
-        /billing@shop1\.example[\s\S]*Invoices[\s\S]*read/,
+        /billing@shop1\.example[\s\S]*<b>Invoices<\/b>[\s\S]*read/,
       );
       await look('plan-mail');
       expect(smtp.messages).toEqual([]);

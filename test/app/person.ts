@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import axe from 'axe-core';
-import type { Browser, Locator } from 'playwright-core';
+import type { BrowserContext, Locator } from 'playwright-core';
 import { afterAll, expect, onTestFinished } from 'vitest';
 import { launchBrowser } from '../support/browser.ts';
 
@@ -10,8 +10,10 @@ const MOST_TABS = 150;
 /** With this set to a folder, every state that a test looks at is saved there as a picture. */
 const PICTURES = process.env.WHELK_TEST_PICTURES;
 
-let browser: Promise<Browser> | undefined;
-afterAll(async () => (await browser)?.close());
+/** Each visit is a tab of one window, since a new window costs more than most tests. Every app has a port of its own. */
+let shared: Promise<BrowserContext> | undefined;
+const openWindow = async () => (await launchBrowser()).newContext({ locale: 'en-GB', reducedMotion: 'reduce' });
+afterAll(async () => (await shared)?.browser()?.close());
 
 function directionTo(target: Element) {
   if (target === document.activeElement) return undefined;
@@ -30,20 +32,21 @@ async function flawsOnPage() {
 
 /** Someone at the app: by keyboard alone on a dark screen of 390 px, or with `mouse` on a wide, light one. */
 export async function visit(address: string, { mouse = false } = {}) {
-  browser ??= launchBrowser();
+  shared ??= openWindow();
   const [own, other] = mouse ? [WIDE, PHONE] : [PHONE, WIDE];
-  const context = await (await browser).newContext({ ...own, locale: 'en-GB', reducedMotion: 'reduce' });
+  const context = await shared;
   const page = await context.newPage();
   const faults: string[] = [];
-  page.setDefaultTimeout(Number(process.env.T ?? 60_000));
+  page.setDefaultTimeout(60_000);
   page.on('pageerror', (error) => faults.push(error.message));
   page.on('console', (line) => /Content Security Policy/.test(line.text()) && faults.push(line.text()));
   onTestFinished(async ({ task }) => {
-    if (PICTURES && task.result?.state === 'fail')
+    if (PICTURES && task.result?.state === 'fail' && !page.isClosed())
       await page.screenshot({ path: join(PICTURES, `failure-${task.id}.png`) });
-    await context.close();
+    await Promise.all(context.pages().map((tab) => tab.close()));
     expect(faults).toEqual([]);
   });
+  await turnTo(own);
   await page.goto(address);
 
   /** Behind a dialog, nothing can be reached. */

@@ -189,7 +189,7 @@ describe(...needsChromium('settings in the app'), () => {
       await press('Work in another folder…');
     };
     await openBrowser('work');
-    await type('Folder', '~');
+    await type('Folder', '"~" ');
     await see('Pictures');
     await look('choose-folder');
     await press('Use this folder');

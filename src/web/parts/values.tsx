@@ -7,9 +7,9 @@ const INLINE_CHARS = 200;
 
 function Value({ value }: { value: unknown }): ReactNode {
   const isList = Array.isArray(value) && value.length > 0 && value.every((item) => typeof item === 'string');
-  const text = isList ? value.join(', ') : textOf(value);
+  const text = textOf(isList ? value.join(', ') : value);
   if (text.length <= INLINE_CHARS && !text.includes('\n')) return <bdi className="mono">{text}</bdi>;
-  return <Block>{isList || typeof value === 'string' ? text : JSON.stringify(value, null, 2)}</Block>;
+  return <Block>{isList || typeof value === 'string' ? text : textOf(JSON.stringify(value, null, 2))}</Block>;
 }
 
 /** A call's real input, field by field. */

@@ -14,7 +14,7 @@ const flagsOf = ({ reasons }: PlanRow): string[] =>
   reasons.filter(({ rule }) => rule !== 'mode' && rule !== 'plan').map(({ text }) => text);
 
 function Gist({ row: { tool, input, summary } }: { row: PlanRow }): ReactNode {
-  if (!isRecord(input)) return summary;
+  if (!isRecord(input)) return textOf(summary);
   if (tool === 'Move') {
     return (
       <span className="pair">
@@ -24,7 +24,7 @@ function Gist({ row: { tool, input, summary } }: { row: PlanRow }): ReactNode {
       </span>
     );
   }
-  if (tool !== 'MailSend' || !input.to) return summary;
+  if (tool !== 'MailSend' || !input.to) return textOf(summary);
   return (
     <>
       <bdi>Send to {[input.to, input.cc ?? [], input.bcc ?? []].flat().map(textOf).join(', ')}</bdi>

@@ -10,6 +10,7 @@ import { Fold } from '../parts/fold.tsx';
 import { Failure } from '../parts/states.tsx';
 import { Thumbnail } from '../parts/thumbnail.tsx';
 import { Values } from '../parts/values.tsx';
+import { textOf } from '../words.ts';
 import { Answers, type AskingProps } from './answers.tsx';
 import { Plan } from './plan.tsx';
 import { ToolQuestion } from './tool-question.tsx';
@@ -18,7 +19,7 @@ function CallQuestion({ question, onReply }: AskingProps): ReactNode {
   const { chat, summary, input, diff, reasons, reason } = question;
   return (
     <>
-      <h2>{summary}</h2>
+      <h2>{textOf(summary)}</h2>
       <div className="card call">
         {isRecord(input) && <Thumbnail chat={chat} path={input.from ?? input.path ?? input.file_path} />}
         <div className="stack tight grow">
