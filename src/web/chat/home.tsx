@@ -103,6 +103,7 @@ export function Home(): ReactNode {
   return (
     <div className="scroller">
       <div className="home">
+        {load.error && !load.value && <h1>Something needs mending first</h1>}
         <Loaded load={load}>
           {(overview) => (overview.models.length > 0 ? <NewChat overview={overview} /> : <Welcome />)}
         </Loaded>

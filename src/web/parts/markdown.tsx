@@ -19,6 +19,12 @@ const COMPONENTS: Components = {
   // Loading a picture would send its address, and whatever is hidden in it, to whoever serves it.
   img: ({ alt }) => <span className="badge">Picture not loaded{alt ? `: ${alt}` : ''}</span>,
   pre: ({ children }) => <Block className="code">{children}</Block>,
+  table: ({ children }) => (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it
+    <div className="card sheet" tabIndex={0}>
+      <table>{children}</table>
+    </div>
+  ),
   input: ({ checked }) => (checked ? '☑' : '☐'),
   ...{ h1: Heading, h2: Heading, h3: Heading, h4: Heading, h5: Heading, h6: Heading },
 };

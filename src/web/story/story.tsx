@@ -1,4 +1,4 @@
-import { Check, ChevronDown, CircleAlert, Hand, Pause, Play, Square, Undo2 } from 'lucide-react';
+import { Ban, Check, ChevronDown, CircleAlert, Hand, Pause, Play, Square, Undo2 } from 'lucide-react';
 import { type FocusEvent, type ReactNode, type RefObject, useEffect, useRef, useState } from 'react';
 import type { Standing } from '../../protocol/api-changes.ts';
 import type { EventOf, Run } from '../../protocol/events.ts';
@@ -20,6 +20,7 @@ const LOOKS = {
   stopped: { icon: <Pause />, words: 'Stopped' },
   interrupted: { icon: <Pause />, words: 'Cut off before it finished' },
   bounded: { icon: <Pause />, words: 'Paused at its limit' },
+  declined: { icon: <Ban />, words: 'Nothing was changed' },
   undone: { icon: <Undo2 />, words: 'Undone' },
 };
 type Look = keyof typeof LOOKS;
@@ -29,6 +30,7 @@ const canKeepGoing = ({ bound }: Run): boolean => bound === 'time' || bound === 
 function lookOf(run: Run, standing: Standing | undefined): Look {
   if (isUnderWay(run)) return run.status;
   if (standing?.undone && standing.kept === 0) return 'undone';
+  if (run.status === 'done' && run.changes === 0 && run.declined > 0) return 'declined';
   return canKeepGoing(run) ? 'bounded' : run.status;
 }
 
@@ -36,9 +38,9 @@ function lookOf(run: Run, standing: Standing | undefined): Look {
 function wordsOf(run: Run, look: Look): [headline: string, below: string] {
   const { words } = LOOKS[look];
   if (look === 'running') return [run.title, `${run.rehearsing ? 'Previewing: ' : ''}${run.progress?.label || words}`];
-  if (look === 'waiting' && run.rehearsing) return [run.title, 'This is a preview. Waiting for your answer'];
-  if (look === 'done' && run.headline) return [run.headline, run.title];
-  if (look === 'done' || look === 'undone' || look === 'waiting') return [run.title, words];
+  if (look === 'waiting' && run.rehearsing) return [run.title, 'Preview: waiting for your answer'];
+  if (look !== 'undone' && run.status === 'done' && run.headline) return [run.headline, run.title];
+  if (run.status === 'done' || look === 'undone' || look === 'waiting') return [run.title, words];
   const soFar = run.changes === 0 ? 'Nothing was changed.' : `It had made ${counted(run.changes, 'change')}.`;
   return [run.title, `${words}. ${soFar}`];
 }
