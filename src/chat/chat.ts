@@ -2,6 +2,7 @@ import type { Outcome } from '../protocol/outcome.ts';
 import type { RunEnd, ScriptRequest } from '../runs/request.ts';
 import type { ChatRow } from '../store/chats.ts';
 import type { JsonSchema } from '../tools/tool.ts';
+import type { PatternCounts } from './counts.ts';
 
 /** A tool as an engine is handed it. */
 export interface OfferedTool {
@@ -37,5 +38,5 @@ export interface Chat {
   /** As it now stands. Change it through `store.chats.update`; a turn under way follows. */
   options(): ChatRow;
   /** `words` are what the person typed, or gave as arguments. Throws a `Problem` while another turn is under way. */
-  beginTurn(start: { words: readonly string[]; signal?: AbortSignal }): Turn;
+  beginTurn(start: { words: readonly string[]; signal?: AbortSignal; counts?: PatternCounts }): Turn;
 }

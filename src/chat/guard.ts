@@ -1,6 +1,7 @@
 import type { Asking, Verdict } from '../gate/verdict.ts';
 import type { Effect } from '../protocol/effect.ts';
 import type { Reply } from '../protocol/question.ts';
+import type { Tally } from './guarding/tally.ts';
 
 /** A call whose input has been checked. */
 export interface GuardedCall {
@@ -17,6 +18,8 @@ interface TurnStart {
   /** What the person typed, or the arguments that they gave a script. Never a script's text. */
   words: readonly string[];
   signal: AbortSignal;
+  /** The counts to go on from. */
+  tally?: Tally;
 }
 
 /** Gathers the facts that rules need for one turn, and hands them to `authorizeTool`. */

@@ -13,8 +13,9 @@ import { newId } from '../store/ids.ts';
 import type { Store } from '../store/store.ts';
 import type { Registry } from '../tools/registry.ts';
 import { callTool } from './call-tool.ts';
-import type { Turn } from './chat.ts';
+import type { Chat, Turn } from './chat.ts';
 import { checkInput } from './check-input.ts';
+import { newCounts } from './counts.ts';
 import type { TurnGuard } from './guard.ts';
 import { openGuard } from './guarding/index.ts';
 import { openLine } from './line.ts';
@@ -46,9 +47,8 @@ async function foreseeReasons(guard: TurnGuard, calls: readonly CheckedCall[]): 
   return reasons;
 }
 
-function hostFor(route: Route, sandbox: Sandbox, options: () => ChatRow): RunHost {
+function hostFor(route: Route, sandbox: Sandbox, options: () => ChatRow, counted: Set<string>): RunHost {
   const { store, registry, chat, turn, disk, guard, ask } = route;
-  const recounted = new Set<string>();
   return {
     ...{ store, sandbox, chat, turn, options, disk, ask },
     callTool: (request) => callTool(route, request),
@@ -58,8 +58,8 @@ function hostFor(route: Route, sandbox: Sandbox, options: () => ChatRow): RunHos
     },
     foreseeReasons: (calls) => foreseeReasons(guard.fork(), calls),
     recount(call) {
-      if (!recounted.has(call.call)) guard.recount(call);
-      recounted.add(call.call);
+      if (!counted.has(call.turn) && !counted.has(call.call)) guard.recount(call);
+      counted.add(call.call);
     },
     toolNames: async () => (await registry.list()).filter((tool) => !tool.directOnly).map((tool) => tool.name),
     findReverter: registry.reverter,
@@ -101,7 +101,7 @@ function follow(store: Store, first: ChatRow, turn: string, stop: () => void): {
   };
 }
 
-export function beginTurn(parts: Parts, row: ChatRow, start: { words: readonly string[]; signal?: AbortSignal }): Turn {
+export function beginTurn(parts: Parts, row: ChatRow, start: Parameters<Chat['beginTurn']>[0]): Turn {
   const { store, registry, sandbox } = parts;
   const [chat, turn] = [row.chat, newId('t')];
   store.settings.refresh();
@@ -113,7 +113,9 @@ export function beginTurn(parts: Parts, row: ChatRow, start: { words: readonly s
   const signal = start.signal ? AbortSignal.any([stop.signal, start.signal]) : stop.signal;
   setMaxListeners(0, signal);
   const { options, close } = follow(store, row, turn, () => stop.abort());
-  const guard = openGuard({ store, chat, options }).beginTurn({ turn, words: start.words, signal });
+  const { tally, counted } = start.counts ?? newCounts(store);
+  counted.add(turn);
+  const guard = openGuard({ store, chat, options }).beginTurn({ turn, words: start.words, signal, tally });
   const route: Route = {
     store,
     registry,
@@ -125,7 +127,7 @@ export function beginTurn(parts: Parts, row: ChatRow, start: { words: readonly s
     line: openLine(),
     running: trackRunning(),
   };
-  const host = hostFor(route, sandbox, options);
+  const host = hostFor(route, sandbox, options, counted);
 
   const out = new Set<Promise<unknown>>();
   async function track<Value>(begin: () => Promise<Value>): Promise<Value> {

@@ -1,4 +1,5 @@
 import type { Chat, Turn } from '../chat/chat.ts';
+import { newCounts } from '../chat/counts.ts';
 import type { Whelk } from '../chat/whelk.ts';
 import { MARKS, type Mode } from '../protocol/effect.ts';
 import type { ChatEvent, EventOf, Run } from '../protocol/events.ts';
@@ -58,6 +59,7 @@ function newEntry(stop: AbortController): Entry {
 export function openJobs(whelk: Whelk, options: { folders: readonly string[]; mode?: Mode }): Jobs {
   const { store } = whelk;
   const entries = new Set<Entry>();
+  const counts = newCounts(store);
   const closing = new AbortController();
   let chat: Chat | undefined;
   let shared: { turn: Turn; calls: number } | undefined;
@@ -105,7 +107,7 @@ export function openJobs(whelk: Whelk, options: { folders: readonly string[]; mo
     if (shared?.turn.signal.aborted) endTurn(shared.turn);
     await ended;
     chat ??= openChat(client);
-    shared ??= { turn: chat.beginTurn({ words: [], signal: closing.signal }), calls: 0 };
+    shared ??= { turn: chat.beginTurn({ words: [], signal: closing.signal, counts }), calls: 0 };
     const own = shared;
     own.calls++;
     const onRun = (run: string): void => {

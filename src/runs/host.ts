@@ -19,8 +19,8 @@ export interface RunHost {
   callToolApart(): CallTool;
   /** The reasons that the gate would give for each of these calls, if they were made now. Nothing is counted. */
   foreseeReasons(calls: readonly CheckedCall[]): Promise<Reason[][]>;
-  /** Counts a call from before a Resume towards the patterns. */
-  recount(call: CheckedCall): void;
+  /** Counts a call from before a Resume towards the patterns, unless they hold it already. */
+  recount(call: CheckedCall & { turn: string }): void;
   ask(question: Question, signal: AbortSignal): Promise<Reply>;
   /** The tools that a script can call. */
   toolNames(): Promise<string[]>;

@@ -109,9 +109,7 @@ export async function recallPast(host: RunHost, run: string, journal: RunJournal
   }
   watch.saw({ seen: putBack });
   const lasting = host.store.ledger.list({ run }).filter(tookEffect);
-  // This turn has counted its own calls already.
-  for (const entry of lasting.filter(({ turn }) => turn !== host.turn))
-    host.recount({ ...entry, input: undefined, run: { id: run } });
+  for (const entry of lasting) host.recount({ ...entry, input: undefined, run: { id: run } });
   const tries = Map.groupBy(lasting, ({ step }) => step);
 
   return {

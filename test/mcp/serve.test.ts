@@ -114,6 +114,17 @@ describe('whelk mcp', () => {
     expect(server.calls()).toEqual([]);
   });
 
+  test("carries the guard's counts from run to run", async () => {
+    const place = makePlace({ files: Object.fromEntries(Array.from({ length: 60 }, (_, n) => [`${n}.txt`, 'x'])) });
+    const client = await mcpClient(place, { args: ['--mode', 'full'] });
+    const script = 'for (const { path } of (await tools.LS({})).slice(0, 30)) await tools.Delete({ path })';
+    const [, run] = /resume: "(\w+)"/.exec((await client.run(script, { calls: 29 })).text)!;
+    // A Resume must not count its first 28 again.
+    expect((await client.call('run_script', { resume: run, calls: 100 })).isError).toBe(false);
+    expect((await client.run(script)).text).toContain('Nobody could be asked');
+    expect(files(place)).toHaveLength(11);
+  });
+
   test('cannot be its own server', async () => {
     const place = makePlace();
     place.configure({ mcpServers: { me: { command: process.execPath, args: [MAIN, 'mcp'] } } });

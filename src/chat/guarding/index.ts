@@ -44,7 +44,8 @@ export function openGuard({ store, chat, options }: { store: Store; chat: string
         rehearsalTrail: () => openTrail({ provenance, marks, reads, folders }),
       };
       const writes = openWrites({ provenance, writer, marks, folders });
-      return openTurnGuard(parts, openTally(store.ledger), openTrail({ provenance, marks, reads, folders, writes }));
+      const tally = start.tally ?? openTally(store.ledger);
+      return openTurnGuard(parts, tally, openTrail({ provenance, marks, reads, folders, writes }));
     },
   };
 }
