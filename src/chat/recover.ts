@@ -18,13 +18,15 @@ function interrupt(store: Store, { chat, state }: RunRow): void {
       .ofRun(chat, state.run)
       .flatMap((event) => (event.type === 'script.call' ? [[event.call, event] as const] : [])),
   );
-  const counts = new Map<string, number>();
+  const [counts, notDone] = [new Map<string, number>(), new Map<string, number>()];
   for (const { chat: _chat, seq: _seq, at: _at, ...call } of calls.values()) {
     const known = states.get(call.call);
     const output = known === 'unknown' ? `${CUT_OFF} It is not known whether it took effect.` : CUT_OFF;
     if (call.status === 'running')
       store.events.append(chat, { ...call, status: known === 'done' ? 'done' : 'failed', output });
-    if (!call.rehearsed) counts.set(call.tool, (counts.get(call.tool) ?? 0) + 1);
+    if (call.rehearsed) continue;
+    counts.set(call.tool, (counts.get(call.tool) ?? 0) + 1);
+    if (call.status !== 'done' && known !== 'done') notDone.set(call.tool, (notDone.get(call.tool) ?? 0) + 1);
   }
   const unknown = ledger.filter((entry) => entry.state === 'unknown');
   const error = [
@@ -36,6 +38,7 @@ function interrupt(store: Store, { chat, state }: RunRow): void {
     status: 'interrupted' as const,
     error,
     counts: Object.fromEntries(counts),
+    notDone: Object.fromEntries(notDone),
     changes: ledger.filter(tookEffect).length,
   };
   store.runs.save(chat, { ...run, result: `${error}\n${countsLine(run)}` });

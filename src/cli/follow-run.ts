@@ -2,6 +2,8 @@ import type { Chat, Turn } from '../chat/chat.ts';
 import type { ChatEvent, Run } from '../protocol/events.ts';
 import { counted } from '../protocol/text.ts';
 import type { RunEnd } from '../runs/request.ts';
+import type { Store } from '../store/store.ts';
+import { canTurn } from '../undo/subject.ts';
 import { type Door, EXIT } from './door.ts';
 import { follow } from './follow.ts';
 import { countersOf } from './live-line.ts';
@@ -21,13 +23,15 @@ export function commandName({ env }: Door): string {
 }
 
 /** The end of a run's story, with what the person can do next. */
-export function storyEnd(door: Door, run: Run): string {
+export function storyEnd(door: Door, { ledger }: Store, run: Run): string {
+  const undoable = run.changes > 0 ? ledger.list({ run: run.run }).filter((entry) => canTurn(entry, 'undo')).length : 0;
   const whelk = commandName(door);
   const more = run.bound === 'time' || run.bound === 'calls' ? ' --keep-going' : '';
   const resumable = run.status !== 'done' && (run.status !== 'failed' || more !== '' || run.declined + run.failed > 0);
   const lines = [
     `${run.status === 'done' ? '✓' : '✗'} ${oneLine([run.title, countersOf(run)].filter(Boolean).join(' · '))}`,
-    run.changes > 0 && `  Undo ${counted(run.changes, 'change')}: ${whelk} undo ${run.run}`,
+    undoable > 0 && `  Undo ${counted(undoable, 'change')}: ${whelk} undo ${run.run}`,
+    run.changes > undoable && `  ${counted(run.changes - undoable, 'change')} cannot be undone.`,
     resumable && `  Carry on: ${whelk} resume ${run.run}${more}`,
   ];
   return lines.filter(Boolean).join('\n');
@@ -52,7 +56,7 @@ export async function followRun(
     if (!options.json) {
       if (run.headline !== undefined && run.headline !== lastNote && !run.rehearsing) door.say(run.headline);
       door.print(run.result);
-      door.say(storyEnd(door, run));
+      door.say(storyEnd(door, whelk.store, run));
     }
     return exitStatusOf(run);
   } finally {

@@ -1,6 +1,7 @@
 import { styleText } from 'node:util';
 import type { Run } from '../protocol/events.ts';
 import { figure, shorten } from '../protocol/text.ts';
+import { doneCounts, labelIn } from '../protocol/views/timeline.ts';
 import { oneLine } from './terminal-text.ts';
 
 const BAR_CELLS = 16;
@@ -8,10 +9,13 @@ const CLEAR = '\r\u001b[2K';
 // A line that wrapped could not be drawn over.
 const [NO_WRAP, WRAP] = ['\u001b[?7l', '\u001b[?7h'];
 
-export function countersOf({ counts, labels }: Run): string {
-  return Object.entries(counts)
-    .map(([tool, count]) => `${Object.hasOwn(labels, tool) ? labels[tool] : tool} ×${figure(count)}`)
-    .join(' · ');
+export function countersOf(run: Run): string {
+  const { labels, declined, failed } = run;
+  return [
+    ...doneCounts(run).map(([tool, count]) => `${labelIn(labels, tool)} ×${figure(count)}`),
+    ...(declined > 0 ? [`${figure(declined)} declined`] : []),
+    ...(failed > 0 ? [`${figure(failed)} failed`] : []),
+  ].join(' · ');
 }
 
 function barOf({ done, total }: NonNullable<Run['progress']>): string {

@@ -1,6 +1,7 @@
 import type { TurnEnd } from '../chat/converse/index.ts';
 import type { ChatEvent, EventOf, Usage } from '../protocol/events.ts';
 import { counted, figure, shorten } from '../protocol/text.ts';
+import type { Store } from '../store/store.ts';
 import type { Door } from './door.ts';
 import { commandName, storyEnd } from './follow-run.ts';
 import { harmless, oneLine } from './terminal-text.ts';
@@ -21,13 +22,13 @@ function callLine(
   return `✓ ${oneLine(subject ? `${label}: ${shorten(subject, SUBJECT_CHARS)}` : label)}`;
 }
 
-function asideFor(door: Door, event: ChatEvent): string | undefined {
+function asideFor(door: Door, store: Store, event: ChatEvent): string | undefined {
   switch (event.type) {
     case 'chat.notice':
     case 'script.note':
       return event.text;
     case 'script.run':
-      return storyEnd(door, event);
+      return storyEnd(door, store, event);
     case 'tool.call':
       return callLine(door, event);
     case 'plan.updated':
@@ -45,7 +46,10 @@ function usageText({ inputTokens, outputTokens, costUsd }: Usage): string {
 }
 
 /** A model's turn in the terminal: its reply goes to standard output as it comes, and the rest to standard error. */
-export function openTurnView(door: Door): { show(event: ChatEvent): void; close(chat: string, end: TurnEnd): void } {
+export function openTurnView(
+  door: Door,
+  store: Store,
+): { show(event: ChatEvent): void; close(chat: string, end: TurnEnd): void } {
   let [message, isMidLine] = ['', false];
 
   function endLine(): void {
@@ -60,7 +64,7 @@ export function openTurnView(door: Door): { show(event: ChatEvent): void; close(
         process.stdout.write(harmless(event.text));
         [message, isMidLine] = [event.message, !event.text.endsWith('\n')];
       }
-      const aside = asideFor(door, event);
+      const aside = asideFor(door, store, event);
       if (aside) door.say(aside);
     },
     close(chat, { status, error, steps, usage }) {

@@ -54,6 +54,8 @@ export const Question = z.object({
   rows: z.array(PlanRow).optional(),
   /** From this step on, a plan rests on an answer that could not be foreseen. */
   uncertainFrom: z.number().optional(),
+  /** The script catches no error, so it ends at the first row of its plan that is unticked. */
+  endsAtSkip: z.boolean().optional(),
   /** A tool's own question: words to choose from. The reply's `text` holds the choice, or other words. */
   options: z.array(z.string()).optional(),
   /** A tool's own question: the JSON Schema of a flat object, which the reply's `values` fills. */

@@ -80,12 +80,14 @@ export function openRehearsal(host: RunHost, overlay: Files, alreadyUnticked: Re
     async question({ id, title, script }) {
       recorded.sort((a, b) => (a.call.step ?? 0) - (b.call.step ?? 0));
       if (countMarks() > marksAtFirstRow) await judgeAgain();
-      const warning = recorded.length > 1 && !HANDLES_A_NO.test(script) ? ` ${STOPS_AT_A_NO}` : '';
+      const endsAtSkip = recorded.length > 1 && !HANDLES_A_NO.test(script);
+      const warning = endsAtSkip ? ` ${STOPS_AT_A_NO}` : '';
       const reason = `The script would make ${counted(recorded.length, 'change')}, and has made none of them yet.${warning}`;
       return {
         ...{ rule: 'plan', reason, reasons: [{ rule: 'plan', text: reason }], answers: ['allow', 'deny'] },
         ...{ tool: 'run_script', input: { title }, summary: title, run: id, title },
         rows: recorded.map(toRow),
+        ...(endsAtSkip ? { endsAtSkip } : {}),
         ...(uncertainFrom === undefined ? {} : { uncertainFrom }),
       } as Question;
     },

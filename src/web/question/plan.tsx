@@ -92,6 +92,7 @@ export function Plan({ question, onReply }: AskingProps): ReactNode {
         <h2>Here is the plan: {counted(rows.length, 'change')}</h2>
         <p className="soft">
           None of these has happened yet. Untick any that you do not want.
+          {question.endsAtSkip && ' This script ends at the first one that you untick.'}
           {flagged > 0 && flagged < rows.length && ' Those that need a closer look come first.'}
         </p>
       </div>
