@@ -24,7 +24,7 @@ async function ask(door: Door, text: string, flags: Flags): Promise<number> {
   // Before a chat is made, so that a missing model leaves no empty one behind.
   await checkMessage(whelk.store, { text, model });
   const chat = await chatFor(door, flags);
-  const view = openTurnView(door, (await door.whelk()).store);
+  const view = openTurnView(door, whelk.store);
   const end = await follow(door, whelk, chat.id, { json: flags.json, show: view.show }, () =>
     converse(whelk, chat, { text, model, signal: door.signal }),
   );
