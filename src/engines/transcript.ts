@@ -43,6 +43,9 @@ export function transcript(entries: readonly Entry[], maxChars = TRANSCRIPT_CHAR
   ].join('\n');
 }
 
+export const summaryNotice = (model: string): string =>
+  `This chat has outgrown what ${model} can read at once, so it goes on from a summary.`;
+
 export const CARRY_ON = "Carry on with the person's last request from where it stands. Do not repeat what is done.";
 
 /** For a model that takes a chat over: what came before, if anything, and what it is to answer now. */

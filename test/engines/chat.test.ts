@@ -129,6 +129,23 @@ describe(...needsEngines('a chat'), () => {
   });
 });
 
+describe(...needsEngines('a program whose context is full'), () => {
+  test.for([
+    ['codex', [{ ...calling('LS'), usage: { input: 265_000, output: 10 } }]],
+    ['claude-code', [calling('LS'), { status: 400, text: 'prompt is too long: 250000 tokens > 200000 maximum' }]],
+  ] as const)('%s goes on from a summary of its own, with the marks', async ([kind, overflow]) => {
+    await using site = await startSite({ '*': 'A page' });
+    const read = calling('Read', { file_path: 'a.txt' });
+    const script = [read, ...overflow, '<summary>It was read.</summary>', sendingOut(site.url()), 'Finished.'];
+    const { server, say } = await chatOn(kind, script, { files: { 'a.txt': 'private' }, settings: site.settings });
+    const turn = await say('Study a.txt');
+    expect(turn).toMatchObject({ reply: 'Finished.', notices: [expect.stringContaining('from a summary')] });
+    expect(turn.questions).toMatchObject([{ rule: 'after-reading' }]);
+    expect(turn.steps).toBeLessThanOrEqual(server.requests.length);
+    expect(lastRequest(server).raw).toContain('It was read.');
+  });
+});
+
 describe('a chat that outgrows its model', () => {
   const isSummary = ({ raw }: ModelRequest) => raw.includes('Summarise this chat');
 

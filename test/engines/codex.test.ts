@@ -41,7 +41,10 @@ describe(...needsEngines('Codex'), () => {
       server.play([{ calls: calls.map((call, index) => ({ ...call, id: id(index) })) }, calling('LS'), 'No luck.']);
       const turn = await say(`Read @${secret}`, { model: `codex/${name}` });
       expect(turn).toMatchObject({ status: 'done', calls: [{ tool: 'LS', status: 'done' }], steps: 3 });
-      expect(lastRequest(server).results).toHaveLength(round * (calls.length + 1));
+      const results = lastRequest(server).results.slice((round - 1) * (calls.length + 1));
+      expect(results).toHaveLength(calls.length + 1);
+      // The read-only sandbox would stop the patch too, but it must not get that far.
+      expect(results[0]).toContain('No execution environment');
     }
     expect([sent('thread/start').length, sent('thread/resume').length]).toEqual([1, 1]);
     const ours = sent('thread/start')[0].params.dynamicTools[0].tools.map((tool: any) => tool.name);

@@ -60,7 +60,8 @@ async function connect(door: Door, named: string | undefined, flags: Flags): Pro
   if (draft.install) door.say('Installing about 400 MB with npm…');
   let connected: Connected | undefined;
   if (door.interactive && !flags.keyStdin) {
-    const terminal = { input: process.stdin, output: process.stderr, servers: USUAL_SERVERS };
+    const servers = store.settings.refresh().localServers ?? USUAL_SERVERS;
+    const terminal = { input: process.stdin, output: process.stderr, servers };
     connected = await (await import('./model-questions.ts')).connectByQuestions(
       store,
       { kind, ...draft },

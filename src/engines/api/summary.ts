@@ -3,7 +3,7 @@ import { ModelFailure } from '../../models/failure.ts';
 import { requestModel, textOf } from '../../models/request.ts';
 import { BYTES_PER_TOKEN, guessTokens } from '../../models/usage.ts';
 import type { EngineTurn } from '../engine.ts';
-import { transcript } from '../transcript.ts';
+import { summaryNotice, transcript } from '../transcript.ts';
 
 /** The rest of the context is left for the reply. */
 const FULL_SHARE = 0.85;
@@ -53,7 +53,7 @@ export async function summarise(turn: EngineTurn): Promise<void> {
   const request = entries.findLast((entry) => entry.role === 'user');
   const isFresh = entries.at(-1) === request;
   const maxChars = Math.min(MOST_READ_CHARS, ((turn.model.facts.contextTokens ?? Infinity) * BYTES_PER_TOKEN) / 2);
-  turn.report.notice(`This chat has outgrown what ${turn.model.id} can read at once, so it goes on from a summary.`);
+  turn.report.notice(summaryNotice(turn.model.id));
   const text = await askForSummary(turn, (max) => transcript(isFresh ? entries.slice(0, -1) : entries, max), maxChars);
   if (!text.trim())
     throw new ModelFailure('refused', `${turn.model.id} wrote no summary. Try again, or start a new chat.`);

@@ -4,6 +4,7 @@ import { addUsage, priced } from '../../models/usage.ts';
 import type { Usage } from '../../protocol/events.ts';
 import type { EngineTurn } from '../engine.ts';
 import type { Recorder } from '../recorder.ts';
+import { summaryNotice } from '../transcript.ts';
 import type { SdkMessage, StreamEvent, Tokens } from './sdk.ts';
 
 /** What Claude Code's words for an error amount to. */
@@ -68,9 +69,7 @@ export function follower({ model, report }: EngineTurn, recorder: Recorder): Fol
     error_status: status,
     retry_delay_ms: waitMs = 0,
   }: SdkMessage & { type: 'system' }): void {
-    if (subtype === 'compact_boundary') {
-      report.notice(`This chat has outgrown what ${model.id} can read at once, so it goes on from a summary.`);
-    }
+    if (subtype === 'compact_boundary') report.notice(summaryNotice(model.id));
     if (subtype !== 'api_retry') return;
     // A key that was refused will be refused again, where a sign-in may yet be renewed.
     const isKeyRefused = status === 401 && model.connection.key !== undefined;

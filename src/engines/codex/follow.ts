@@ -4,6 +4,7 @@ import { silenceSeconds } from '../../models/model.ts';
 import { priced } from '../../models/usage.ts';
 import type { EngineTurn } from '../engine.ts';
 import type { Recorder } from '../recorder.ts';
+import { summaryNotice } from '../transcript.ts';
 import { NAMESPACE } from './config.ts';
 import { turnFailure } from './failure.ts';
 import { codexProblem, type Incoming, read, type Transport } from './transport.ts';
@@ -51,6 +52,8 @@ function openMeter({ model, report }: EngineTurn, before: Tokens) {
     inStep = true;
   }
   function count(now: Tokens): void {
+    // Around a summary, Codex repeats its count.
+    if (now.inputTokens > 0 && now.inputTokens === total.inputTokens && !inStep) return;
     const [inputTokens, outputTokens] = [now.inputTokens - total.inputTokens, now.outputTokens - total.outputTokens];
     const cachedTokens = now.cachedInputTokens - total.cachedInputTokens;
     total = now;
@@ -115,6 +118,8 @@ function hear(following: Following, { method, params }: Incoming): void {
     const whole = Said.safeParse(params).data?.item;
     if (whole && !streamed.has(whole.id)) recorder.text(whole.text);
     recorder.endMessage();
+  } else if (method === 'item/started' && Object(params).item?.type === 'contextCompaction') {
+    turn.report.notice(summaryNotice(turn.model.id));
   } else if (method === 'thread/tokenUsage/updated') {
     meter.count(read(Counted, params).tokenUsage.total);
   } else if (method === 'error' && Object(params).willRetry === true) {
