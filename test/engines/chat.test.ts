@@ -172,6 +172,13 @@ describe('a chat that outgrows its model', () => {
     expect(lastRequest(server).raw).not.toContain('many words');
   });
 
+  test('is told the work folder again once a summary has replaced it', async () => {
+    const script = ['One.', { status: 400, text: 'prompt is too long' }, 'A summary.', 'Two.', 'Three.'];
+    const { server, place, say } = await chatOn('openai-compatible', script);
+    for (const text of ['First', 'Second', 'Third']) await say(text);
+    expect(server.requests.slice(-2).map(({ raw }) => raw.includes(place.work))).toEqual([false, true]);
+  });
+
   test('says so if the message alone is too long', async () => {
     const { say } = await chatOn('openai-compatible', () => ({ status: 400, text: 'prompt is too long' }));
     expect((await say('A book')).error).toMatch(/more than the model .* can read at once\. Send less/);

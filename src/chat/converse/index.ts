@@ -58,7 +58,7 @@ async function answer(
     );
   }
   const history = openHistory(store, chat.id);
-  history.add({ role: 'user', text: withNews(store, chat, text, hasTools) });
+  history.add({ role: 'user', text: withNews(store, chat, history, text, hasTools) });
   const [system, tools] = [systemPrompt(hasTools), hasTools ? await turn.tools() : []];
   // The notice and the person's message are on record before anything is sent.
   store.writer.flush();

@@ -1,3 +1,4 @@
+import type { History } from '../../engines/history.ts';
 import type { Store } from '../../store/store.ts';
 import type { Chat } from '../chat.ts';
 
@@ -22,15 +23,17 @@ interface Told {
 }
 
 /** The person's words, after whatever has changed since a model last heard from them. */
-export function withNews(store: Store, chat: Chat, text: string, hasTools: boolean): string {
+export function withNews(store: Store, chat: Chat, history: History, text: string, hasTools: boolean): string {
   const shelf = store.shelf<Told>('told', chat.id);
   const told = shelf.get('last');
   const reverted = store.events.read(chat.id, { after: told?.seq ?? 0, types: ['changes.reverted'] });
   const folders = hasTools ? ` Work folders: ${JSON.stringify(chat.options().folders)}.` : '';
   const setting = `Today is ${new Date().toDateString()}.${folders}`;
   shelf.set('last', { seq: reverted.at(-1)?.seq ?? told?.seq ?? 0, setting });
+  // A summary may have taken the place of the message that gave it.
+  const isKnown = history.entries().some((entry) => entry.role === 'user' && entry.text.includes(setting));
   const news = [
-    ...(setting === told?.setting ? [] : [setting]),
+    ...(isKnown && setting === told?.setting ? [] : [setting]),
     ...reverted.map((event) => `The person used ${event.direction === 'undo' ? 'Undo' : 'Redo'}: ${event.text}`),
   ];
   return [...news.map((line) => `[${line}]`), text].join('\n');
