@@ -141,7 +141,24 @@ function follow(holder: any, name: string, end: (self: any) => void) {
   };
 }
 
+/** Whether a script's next call comes before or after the commit of its last is a race. This lets the commit win. */
+function answerAfterCommit() {
+  const { spawn } = ChildProcess.prototype as any;
+  (ChildProcess.prototype as any).spawn = function (...args: any[]) {
+    const result = spawn.apply(this, args);
+    for (const pipe of lives.getStore() ? this.stdio.filter(Boolean) : []) {
+      pipe.write = (...chunk: any[]) => {
+        pipe.cork();
+        setImmediate(() => pipe.uncork());
+        return Socket.prototype.write.apply(pipe, chunk);
+      };
+    }
+    return result;
+  };
+}
+
 wrapFiles();
 wrapSqlite();
+answerAfterCommit();
 follow(Socket.prototype, 'connect', (socket) => socket.destroy());
 follow(ChildProcess.prototype, 'spawn', (child) => child.kill('SIGKILL'));

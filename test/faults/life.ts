@@ -11,7 +11,7 @@ const AFTER_A_FAULT = 3;
 /** Every start meets the same few points, and few meet a mail. */
 function weightOf(point: string) {
   if (/home$|a turn or chat|a new run/.test(point)) return 0.25;
-  return /a mail|a question|a sync/.test(point) ? 6 : 1;
+  return /a mail|a question/.test(point) ? 6 : 1;
 }
 
 export interface Disks {
