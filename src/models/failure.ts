@@ -37,7 +37,7 @@ function retryAfterMs(header: string | null | undefined): number {
   return Math.max(wait || 0, 0);
 }
 
-export function keyRefused({ name, provider, key }: Connection): ModelFailure {
+function keyRefused({ name, provider, key }: Connection): ModelFailure {
   const fix = provider.apiKeyEnv
     ? `Check the variable ${provider.apiKeyEnv}.`
     : 'Give it one that works with `whelk connect model`.';

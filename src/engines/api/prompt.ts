@@ -81,7 +81,7 @@ function joinUsers(messages: readonly Message[]): Message[] {
 }
 
 /** How much of another model's chat this one is handed. */
-export const transcriptChars = ({ model }: EngineTurn): number =>
+const transcriptChars = ({ model }: EngineTurn): number =>
   Math.min(TRANSCRIPT_CHARS, ((model.facts.contextTokens ?? Infinity) * BYTES_PER_TOKEN) / 3);
 
 /** The model's own entries go as messages. Those of other models go before them, as a transcript. */
