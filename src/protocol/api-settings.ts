@@ -38,14 +38,13 @@ export const SettingsView = z.object({
 });
 export type SettingsView = z.infer<typeof SettingsView>;
 
-export const ToolLine = z.object({
+const ToolLine = z.object({
   name: z.string(),
   about: z.string(),
   server: z.string().optional(),
   fields: z.array(z.string()).describe('The names of its arguments.'),
   on: z.boolean(),
 });
-export type ToolLine = z.infer<typeof ToolLine>;
 
 export const settingRoutes = {
   'GET /overview': route('What a new chat starts with, and the models to pick from.', {}, Overview),

@@ -7,7 +7,6 @@ export async function startApp({ settings, ...options }: PlaceOptions = {}) {
   const place = makePlace({ ...options, settings: { localServers: [], ...settings } });
   return { place, ...(await serveAt(place)) };
 }
-export type App = Awaited<ReturnType<typeof startApp>>;
 
 export async function serveAt(place: Place, port = 0) {
   const temporary = join(place.root, 'tmp');

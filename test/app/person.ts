@@ -120,4 +120,3 @@ export async function visit(address: string, { mouse = false } = {}) {
     },
   };
 }
-export type Person = Awaited<ReturnType<typeof visit>>;
