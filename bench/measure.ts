@@ -18,7 +18,7 @@ export type Suite = () => AsyncIterable<Figure>;
 /** The suite cannot run on this computer. The message says what is missing. */
 export class Skipped extends Error {}
 
-export function median(samples: readonly number[]): number {
+function median(samples: readonly number[]): number {
   const sorted = samples.toSorted((a, b) => a - b);
   const middle = (sorted.length - 1) / 2;
   return ((sorted[Math.floor(middle)] ?? Number.NaN) + (sorted[Math.ceil(middle)] ?? Number.NaN)) / 2;

@@ -17,7 +17,7 @@ export interface Admitted {
   release?: () => void;
 }
 
-export function checkForStop({ halt }: CallRequest): void {
+function checkForStop({ halt }: CallRequest): void {
   if (halt.aborted) throw new Problem('Stopped before it started.');
 }
 

@@ -22,7 +22,7 @@ async function given<Value>(prompt: Promise<Value>): Promise<Exclude<Value, symb
 }
 
 /** "3, 7-9" as steps, or nothing if it names one that is not in the plan. */
-export function parseSteps(typed: string, steps: readonly number[]): number[] | undefined {
+function parseSteps(typed: string, steps: readonly number[]): number[] | undefined {
   const ranges = typed
     .split(/[\s,]+/)
     .filter(Boolean)

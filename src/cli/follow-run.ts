@@ -9,7 +9,7 @@ import { follow } from './follow.ts';
 import { countersOf } from './live-line.ts';
 import { oneLine } from './terminal-text.ts';
 
-export function exitStatusOf({ status, bound, declined }: Run): number {
+function exitStatusOf({ status, bound, declined }: Run): number {
   if (status === 'stopped') return EXIT.stopped;
   if (bound !== undefined) return EXIT.bound;
   if (status !== 'done') return EXIT.failed;

@@ -5,7 +5,7 @@ import type { Store } from '../store/store.ts';
 export type UndoStanding = 'undone' | 'partly undone' | 'expired';
 
 /** What has become of a run's changes since it ended, if anything has. */
-export function undoStanding(store: Store, { state }: RunRow): UndoStanding | undefined {
+function undoStanding(store: Store, { state }: RunRow): UndoStanding | undefined {
   if (state.changes === 0) return undefined;
   const entries = store.ledger
     .list({ run: state.run })

@@ -23,7 +23,7 @@ export const otherSide = (side: Side): Side => (side === 'before' ? 'after' : 'b
 export const endsOf = (change: MoveChange, side: Side): [source: string, target: string] =>
   side === 'after' ? [change.from, change.to] : [change.to, change.from];
 
-export const needsCopy = (state: State): boolean => state?.type === 'file' || state?.type === 'tree';
+const needsCopy = (state: State): boolean => state?.type === 'file' || state?.type === 'tree';
 
 /** Nothing overrides these. */
 export function refusal(change: FileChange, guarded: ProtectedPlaces): Obstacle | undefined {

@@ -14,7 +14,7 @@ export interface Decoded extends TextForm {
   text: string;
 }
 
-export const PLAIN: TextForm = { encoding: 'utf-8', marked: false };
+const PLAIN: TextForm = { encoding: 'utf-8', marked: false };
 
 const SNIFFED_BYTES = 8000;
 const BYTES_PER_STRAY_ZERO = 20;

@@ -48,7 +48,7 @@ export interface Room {
 }
 
 /** The start of `text` that fits, ending with a whole line where it holds one. */
-export function head(text: string, room: Room): string {
+function head(text: string, room: Room): string {
   const start = cut(text, room.chars);
   const lines = start.split('\n');
   if (start.length < text.length && lines.length > 1 && text[start.length] !== '\n') lines.pop();

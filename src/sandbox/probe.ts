@@ -11,7 +11,7 @@ const FAILURE_LASTS_MS = 60_000;
 /** Whether something worked when it was really tried. */
 export type Trial = { works: true } | { works: false; why: string; fix?: string };
 
-export const INSTALL_BUBBLEWRAP =
+const INSTALL_BUBBLEWRAP =
   'Install it with `sudo apt install bubblewrap` (Debian, Ubuntu), `sudo dnf install bubblewrap` (Fedora) or `sudo pacman -S bubblewrap` (Arch).';
 const ALLOW_NAMESPACES =
   'bubblewrap needs unprivileged user namespaces. Ubuntu 24.04 and later need an AppArmor profile that lets bwrap use them, and a container must be started with them allowed.';

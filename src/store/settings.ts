@@ -60,6 +60,6 @@ export function openSettings(home: string): SettingsFile {
   };
 }
 
-export function settingsSchema(): Record<string, unknown> {
+function settingsSchema(): Record<string, unknown> {
   return { ...z.toJSONSchema(Settings, { io: 'input' }), allowComments: true, allowTrailingCommas: true };
 }

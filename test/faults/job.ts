@@ -149,4 +149,3 @@ export function makeJob(work: string, dice: Dice, { size, mail }: { size: number
   const written = [...model].flatMap(([path, thing]) => (thing.written ? [path] : []));
   return { script: lines.join('\n'), count, mails, written, result: treeFor(model) };
 }
-export type Job = ReturnType<typeof makeJob>;

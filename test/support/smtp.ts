@@ -73,4 +73,3 @@ export async function startSmtp({ password, certificate, refuse = [], onMessage 
     },
   };
 }
-export type Smtp = Awaited<ReturnType<typeof startSmtp>>;

@@ -39,7 +39,7 @@ export function endpointOf(protocol: Protocol, server: MailServer): Endpoint {
   return { protocol, host: server.host, tls, port: server.port ?? PORTS[protocol][tls] };
 }
 
-export function userOf(account: MailAccount, server: MailServer): string {
+function userOf(account: MailAccount, server: MailServer): string {
   return server.user ?? account.imap.user ?? account.address;
 }
 
