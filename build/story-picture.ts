@@ -40,7 +40,7 @@ try {
   const story = await shoot();
 
   const sheet = await browser.newPage({ viewport: { width: 1460, height: 700 }, deviceScaleFactor: 2 });
-  await sheet.setContent(`<style>
+  await sheet.setContent(`<!doctype html><style>
     body { display: flex; gap: 28px; margin: 0; padding: 28px; background: #f4f2ee }
     div { flex: 1 } img { display: block; width: 100%; border-radius: 14px }
     div + div { position: relative; overflow: hidden; mask: linear-gradient(#000 85%, transparent) }
