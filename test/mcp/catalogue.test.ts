@@ -4,13 +4,14 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { openWhelk } from '../../src/chat/open.ts';
-import { searchTools } from '../../src/tools/catalogue/search.ts';
+import { toolSearch } from '../../src/tools/catalogue/search.ts';
 import { forScripts } from '../../src/tools/catalogue/usable.ts';
+import type { Tool } from '../../src/tools/tool.ts';
 import { mcpServer, needsMcpPrograms } from '../support/mcp.ts';
 import type { ToolPlan } from '../support/mcp-behaviour.ts';
 import { loadProgram, mcpClient } from '../support/mcp-client.ts';
 import { mcpHttpServer } from '../support/mcp-http.ts';
-import { FRESH_REQUESTS, TUNING_REQUESTS } from '../support/mcp-requests.ts';
+import { officeTools, placesOf } from '../support/mcp-requests.ts';
 import { startModel } from '../support/model.ts';
 import { needsData, TEST_DATA } from '../support/needs.ts';
 import { makePlace, type Place } from '../support/place.ts';
@@ -28,6 +29,14 @@ async function withTools(tools: ToolPlan[], servers = ['github'], more: object =
   const { url } = await mcpHttpServer({ tools });
   return makePlace({ settings: { mcpServers: Object.fromEntries(servers.map((name) => [name, { url }])), ...more } });
 }
+
+async function scriptTools(place: Place) {
+  const whelk = await openWhelk(place.env);
+  onTestFinished(() => whelk.close());
+  return forScripts(await whelk.registry.list());
+}
+
+const foundOf = (set: string, tools: Tool[]) => placesOf(set, tools).filter((place) => place <= 5).length;
 
 /** What the compiler, and so an editor, says of a script beside the output of `whelk tools --dts`. */
 async function complaints(place: Place, script: string) {
@@ -86,6 +95,16 @@ test('one call teaches the shape of an answer, and none of its values', async ()
   expect((await place.whelk(['tools', 's__search'])).stdout).toContain(shape);
 });
 
+test("everyday words find Whelk's own tools, and those of an office's server", async () => {
+  const tools = await scriptTools(await withTools(officeTools(), ['office'], { mail: MAIL }));
+  expect(foundOf('own', tools)).toBeGreaterThanOrEqual(25);
+  expect(foundOf('office', tools)).toBeGreaterThanOrEqual(38);
+  const first = (query: string) => toolSearch(tools)(query)[0]?.name;
+  expect(first('list chanels')).toBe('office__chat_list_channels');
+  for (const { name } of tools) expect(first(name)).toBe(name);
+  for (const query of ['(*[', 'the of', '日本語', 'z'.repeat(100_000)]) expect(first(query)).toBeUndefined();
+});
+
 describe(...needsData("the 117 tools of GitHub's server"), () => {
   test('all compile', async () => {
     const tools = githubTools();
@@ -95,19 +114,11 @@ describe(...needsData("the 117 tools of GitHub's server"), () => {
   });
 
   test('are found from everyday words', async () => {
-    const whelk = await openWhelk((await withTools(githubTools())).env);
-    onTestFinished(() => whelk.close());
-    const tools = forScripts(await whelk.registry.list());
-    const placesOf = (requests: typeof FRESH_REQUESTS) =>
-      requests.map(([request, ...right]) =>
-        searchTools(tools, request).findIndex(({ name }) => right.includes(name.replace('github__', ''))),
-      );
-    const within = (count: number, places: number[]) => places.filter((at) => at >= 0 && at < count).length;
-    const [tuning, fresh] = [placesOf(TUNING_REQUESTS), placesOf(FRESH_REQUESTS)];
-    // The figures of docs/mcp.md, less a little for changes to the descriptions of Whelk's own tools.
-    expect(within(5, tuning)).toBeGreaterThanOrEqual(112);
-    expect(within(5, fresh)).toBeGreaterThanOrEqual(38);
-    expect(within(25, fresh)).toBeGreaterThanOrEqual(45);
+    const tools = await scriptTools(await withTools(githubTools()));
+    // The figures of docs/mcp.md. The held-out set is for measuring: never tune on its misses.
+    expect(foundOf('held-out', tools)).toBeGreaterThanOrEqual(92);
+    expect(foundOf('first-fifty', tools)).toBeGreaterThanOrEqual(44);
+    expect(foundOf('development', tools)).toBeGreaterThanOrEqual(296);
   });
 
   test("are all named for the server's name, and each declared first for its own", async () => {

@@ -24,7 +24,7 @@ async function scriptTools(door: Door): Promise<Tool[]> {
 }
 
 async function matching(tools: readonly Tool[], query: string): Promise<Tool[]> {
-  const matches = (await import('../../tools/catalogue/search.ts')).searchTools(tools, query);
+  const matches = (await import('../../tools/catalogue/search.ts')).toolSearch(tools)(query);
   if (matches.length === 0) throw new Problem(`No tool matches "${query}". To list them all: whelk tools`);
   return matches.slice(0, MOST_MATCHES);
 }

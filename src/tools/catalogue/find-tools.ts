@@ -32,10 +32,10 @@ export const findTools = (usable: () => Promise<Tool[]>): Tool<{ query: string }
     example: { query: 'list open issues' },
     effect: ({ query }) => ({ kind: 'none', summary: `Look for a tool to ${query}` }),
     async run({ query }, context) {
-      const { searchTools } = await import('./search.ts');
+      const { toolSearch } = await import('./search.ts');
       const tools = (await usable()).filter((tool) => tool.name !== FIND_TOOLS);
       const whole = wholeServer(tools, query);
-      const matches = whole.length > 0 ? whole : searchTools(tools, query);
+      const matches = whole.length > 0 ? whole : toolSearch(tools)(query);
       if (matches.length === 0) return `No tool matches. ${TRY_AGAIN}`;
       const shown = matches.slice(0, whole.length > 0 ? MOST_NAMES_OF_A_SERVER : DECLARED_MATCHES + NAMED_MATCHES);
       const [declared, others] = [shown.slice(0, DECLARED_MATCHES), shown.slice(DECLARED_MATCHES)];

@@ -1,109 +1,101 @@
-const FILLER = new Set(
-  `a about all am an and another any anybody anything are as at be been by can did do does each every for from has have
-   how i if in into is it its just of off on once one or our out over please so some someone still that the their there
-   these this those to tool up use using want was we were with you your`.split(/\s+/),
-);
+import { SYNONYMS } from './synonyms.ts';
 
-/** Everyday words, after the words that tools tend to use for them: verbs first, then things. */
-const KIN = [
-  'create: add make new open start begin setup set write post submit raise report publish share save',
-  'add: put leave attach give insert link',
-  'list: show see which what view browse recent',
-  'get: show see read view what fetch open check download inspect',
-  'read: see view show detail',
-  'search: find look lookup where query grep mention contain filter',
-  'update: change edit modify set mark rename close reopen move fix correct rewrite turn switch replace',
-  'write: change edit modify save set move create make mark',
-  'delete: remove erase drop discard trash destroy rid wipe throw abandon',
-  'remove: delete detach unlink rid',
-  'move: rename',
-  'copy: duplicate clone',
-  'fork: copy clone',
-  'push: upload commit',
-  'run trigger: start launch kick execute retry restart rerun deploy',
-  'cancel: stop abort',
-  'request: ask propose',
-  'send: forward deliver',
-  'reply: answer respond',
-  'comment: reply remark say tell note feedback',
-  'assign assignee: give hand delegate responsible',
-  'dismiss: clear archive done',
-  'resolve: done settle addressed',
-  'merge: land squash',
-  'review: approve reject',
-  'reprioritize: reorder order priority',
-  'title: rename name retitle heading subject',
-  'body: description text',
-  'state: close reopen status',
-  'duplicate: same before already similar twice',
-  'file: readme document json yaml txt md config',
-  'content: read text download',
-  'tree: structure folder directory layout file',
-  'blame: wrote author line',
-  'collaborator permission: access allowed contributor rights who admin',
-  'authenticated me: logged signed myself account',
-  'label: tag categorize',
-  'star: favourite favorite bookmark',
-  'subscription: watch follow mute unsubscribe subscribe silence',
-  'notification: inbox unread mention ping',
-  'reaction: emoji thumb like heart react upvote',
-  'issue: bug ticket task problem epic backlog',
-  'sub: child subtask parent nested',
-  'dependency: block depend',
-  'milestone: sprint',
-  'discussion: forum',
-  'project: board kanban card roadmap',
-  'repository: repo project library codebase',
-  'pull request: pr prs',
-  'commit: history',
-  'release: version changelog published shipped',
-  'gist: snippet paste',
-  'workflow job: ci build pipeline',
-  'log: output error fail',
-  'latest: newest recent last current',
-  'multiple: several many batch',
-  'user: person people who developer colleague somebody',
-  'member: who people belong',
-  'organization: company org',
-  'secret: password token credential key leak',
-  'alert: vulnerable vulnerability warning insecure security',
-  'advisory: cve vulnerable vulnerability',
-  'dependabot: dependency package library',
-  'scanning: analysis scan',
-  'directory: folder',
-  'folder: directory',
-  'mail: email message inbox',
-  'table: spreadsheet excel csv',
-  'image: photo picture',
-  'web: website site url',
-  'command: shell terminal',
-  'event: meeting appointment',
-];
+const FILLER = new Set(
+  `a about am an and another any anybody anyone anything are as at be been but by can could d did do does don each for
+   from has have he her here him his how i if in into is isn it its just ll m me my no not of off on once one or our out
+   over please re s she should so some someone something still t that the their them there these they this those to too
+   tool up us use using ve want was we were what when which why will with would you your`.split(/\s+/),
+);
 
 /** Enough to make "issues" and "issue", or "starred" and "star", the same word. */
 function stem(word: string): string {
-  if (word.length <= 3) return word;
+  if (word.length <= 3) return word === 'prs' ? 'pr' : word;
   return word
-    .replace(/ies$/, 'y')
+    .replace(/ie[sd]$/, 'y')
     .replace(/([^su])s$/, '$1')
     .replace(/(?<=\w{3})(?:ing|ed)$/, '')
     .replace(/(?<=\w{3})e$/, '')
-    .replace(/([^aeiou])\1$/, '$1');
+    .replace(/(?<=\w{2})([^aeiou])\1$/, '$1');
 }
 
-/** The stems in a text or a name, however its words are joined. */
-export function stemsOf(text: string): string[] {
-  const words =
+/** The words of a text or a name, however they are joined. A pull request is one word, and no kind of request. */
+function wordsOf(text: string): string[] {
+  return (
     text
-      .replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2')
+      .replace(/(\p{Ll})(\p{Lu}\p{Ll})/gu, '$1 $2')
       .toLowerCase()
-      .match(/[\p{L}\p{N}]+/gu) ?? [];
-  return words.filter((word) => !FILLER.has(word)).map(stem);
+      .replace(/(?:pull|merge)[ _-]request/g, 'pr')
+      .replace(/\b(to|e)-(?=do|mail)/g, '$1')
+      .match(/[\p{L}\p{N}]+/gu) ?? []
+  );
 }
 
-const MEANINGS = KIN.map((line) => line.split(':').map(stemsOf));
+/** Without filler, but for the last word of `get_me`. */
+export const stemsOf = (text: string): string[] =>
+  wordsOf(text)
+    .filter((word) => word === 'me' || !FILLER.has(word))
+    .map(stem);
 
-/** What tools may call the thing that an everyday word names. */
-export function kinOf(stem: string): string[] {
-  return MEANINGS.flatMap(([usual = [], everyday = []]) => (everyday.includes(stem) ? usual : []));
+const isPlural = (word: string): boolean => /\w[^isu]s$/.test(word) && !FILLER.has(word);
+
+export const VERBS = {
+  read: stemsOf('list get read search find fetch retrieve query view show grep ls info'),
+  many: stemsOf('list search query'),
+  change: stemsOf(
+    'create add update edit set write delete remove move send post mark close assign merge submit upload',
+  ),
+};
+
+const MEANINGS = SYNONYMS.flatMap((line) => {
+  const [usual = '', everyday = ''] = line.split(': ');
+  return everyday.split(' ').map((said) => {
+    const key = wordsOf(said)
+      .map(stem)
+      .join(said.includes('~') ? '(?: \\S+){0,4} ' : ' ');
+    return { key, phrase: key.includes(' ') ? new RegExp(` ${key} `) : undefined, kin: stemsOf(usual) };
+  });
+});
+
+/** A word or phrase of a request, and what tools may call it. A phrase has no stem of its own. */
+export interface Term {
+  stem?: string;
+  kin: string[];
+}
+
+export interface Request {
+  terms: Term[];
+  /** Absent where the first words do not tell. */
+  intent?: 'read' | 'change';
+  /** It names things in the plural, and not to change them. */
+  many: boolean;
+}
+
+function termsOf(words: readonly string[]): Term[] {
+  const text = ` ${words.map(stem).join(' ')} `;
+  const terms = new Map<string, Term>();
+  for (const word of words) if (!FILLER.has(word)) terms.set(stem(word), { stem: stem(word), kin: [] });
+  for (const { key, phrase, kin } of MEANINGS) {
+    if (!terms.has(key) && phrase?.test(text)) terms.set(key, { kin: [] });
+    terms.get(key)?.kin.push(...kin);
+  }
+  return [...terms.values()];
+}
+
+const FILE_NAME = /[\w/-]+\.(?!com\b|org\b|net\b)[a-z]{2,4}\b/g;
+const POLITE = /^(?:please |(?:can|could|would|will) you |how (?:do|can) i |how to |i (?:want|need|d like) to )+/;
+const QUESTION =
+  /^(?:wh(?:at|ich|o|ose|en|ere|y)|how|is|are|was|were|do|does|did|has|have (?:i|we)|any\w*|see|tell me)\b/;
+
+function intentOf(text: string, first: Term | undefined): Request['intent'] {
+  if (QUESTION.test(text) || VERBS.read.includes(first?.stem ?? '')) return 'read';
+  const mayBe = (verbs: string[]): boolean => verbs.some((verb) => first?.stem === verb || first?.kin.includes(verb));
+  return mayBe(VERBS.change) && !mayBe(VERBS.read) ? 'change' : undefined;
+}
+
+export function readRequest(query: string): Request {
+  const text = wordsOf(query.replace(FILE_NAME, '$& file')).join(' ').replace(POLITE, '');
+  const words = text.match(/\S+/g) ?? [];
+  const terms = termsOf(words);
+  const intent = isPlural(words[0] ?? '') ? 'read' : intentOf(text, terms[0]);
+  return { terms, intent, many: words.some(isPlural) && intent !== 'change' };
 }
