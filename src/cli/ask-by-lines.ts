@@ -5,15 +5,21 @@ import { linesOf, parseAnswerLine } from './answer-lines.ts';
 import type { Door } from './door.ts';
 
 const NOBODY = { answer: 'deny', reason: 'Nobody was there to answer.' } as const;
+const NOBODY_HERE = 'Nobody can answer here, so the answer is no, now and from here on. See --mode.';
 
 /** Takes answers from standard input, which is read only once a question waits. After its end, every answer is no. */
 export function askByLines(
   door: Door,
   live: Live,
   { words }: { words: boolean },
-): { ask(question: EventOf<'question.asked'>, closed: AbortSignal): Promise<void>; close(): void } {
+): {
+  ask(question: EventOf<'question.asked'>, closed: AbortSignal): Promise<void>;
+  hasEnded(): boolean;
+  close(): void;
+} {
   let lines: AsyncGenerator<string> | undefined;
   let next: Promise<string | undefined> | undefined;
+  let ended = false;
 
   function take(text: string, waiting: string): boolean {
     const line = parseAnswerLine(text, { words });
@@ -39,11 +45,13 @@ export function askByLines(
         const text = await next;
         if (closed.aborted) return;
         next = undefined;
-        if (text === undefined && words) door.say('Nobody can answer here, so the answer is no. See --mode.');
+        if (text === undefined && words && !ended) door.say(NOBODY_HERE);
+        ended = text === undefined;
         if (text === undefined) return void live.reply(question, NOBODY);
         if (take(text, question)) return;
       }
     },
+    hasEnded: () => ended,
     close: () => void (lines && process.stdin.destroy()),
   };
 }

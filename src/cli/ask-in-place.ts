@@ -1,5 +1,5 @@
 import { confirm, isCancel, select, text } from '@clack/prompts';
-import type { Answer, Question, Reply } from '../protocol/question.ts';
+import { type Answer, type Question, type Reply, rowsToShow } from '../protocol/question.ts';
 import { oneLine } from './terminal-text.ts';
 
 const LABELS: Record<Answer, string> = {
@@ -87,7 +87,7 @@ export async function askInPlace(question: Question, closed: AbortSignal): Promi
   try {
     if (question.rows)
       return await askPlan(
-        question.rows.map(({ step }) => step),
+        rowsToShow(question.rows).map(({ step }) => step),
         prompting,
       );
     return await (question.options ? askOptions(question.options, prompting) : askCard(question, prompting));

@@ -55,7 +55,7 @@ export async function followRun(
     const run = await follow(door, whelk, chat.id, { json: options.json, show }, () => start(turn));
     if (!options.json) {
       if (run.headline !== undefined && run.headline !== lastNote && !run.rehearsing) door.say(run.headline);
-      door.print(run.result);
+      door.print(run.forPerson());
       door.say(storyEnd(door, whelk.store, run));
     }
     return exitStatusOf(run);

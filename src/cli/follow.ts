@@ -41,10 +41,14 @@ export async function follow<Result>(
   const json = options.json ? openJsonLines() : undefined;
   const line = openLiveLine(process.stderr);
   const byLines = askByLines(door, live, { words: !json });
+  let lastReason: string | undefined;
   let waiting: AbortController | undefined;
 
   async function ask(question: EventOf<'question.asked'>, closed: AbortSignal): Promise<void> {
-    if (!json) door.say(questionText(question));
+    // With nobody to answer, a loop would print the same reason for each of its calls.
+    const isOld = byLines.hasEnded() && !question.rows && question.reason === lastReason;
+    lastReason = question.reason;
+    if (!json && !isOld) door.say(questionText(question));
     if (json || !door.interactive) return byLines.ask(question, closed);
     const reply = await (await import('./ask-in-place.ts')).askInPlace(question, closed);
     if (reply) live.reply(question.question, reply);

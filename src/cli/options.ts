@@ -4,7 +4,7 @@ import type { Chat } from '../chat/chat.ts';
 import { checkWorkFolders, whyTooWide } from '../chat/work-folders.ts';
 import { MODES, type Mode } from '../protocol/effect.ts';
 import { Problem, UsageProblem } from '../protocol/problem.ts';
-import { MOST_CALLS, MOST_SECONDS } from '../runs/request.ts';
+import { DEFAULT_CALLS, DEFAULT_SECONDS, MOST_CALLS, MOST_SECONDS } from '../runs/request.ts';
 import type { Door } from './door.ts';
 
 export interface ChatFlags {
@@ -42,8 +42,12 @@ export function withChatFlags(command: Command): Command {
 
 export function withBoundFlags(command: Command): Command {
   return command
-    .option('--seconds <n>', 'the bound on work time', numberUpTo(MOST_SECONDS, { whole: false }))
-    .option('--calls <n>', 'the bound on calls', numberUpTo(MOST_CALLS))
+    .option(
+      '--seconds <n>',
+      `the bound on work time (a run starts with ${DEFAULT_SECONDS})`,
+      numberUpTo(MOST_SECONDS, { whole: false }),
+    )
+    .option('--calls <n>', `the bound on calls (a run starts with ${DEFAULT_CALLS})`, numberUpTo(MOST_CALLS))
     .option('--keep-going', 'carry on past the time and calls bounds, for as long as the run gets further');
 }
 

@@ -1,5 +1,9 @@
-import type { PlanRow, Question } from '../protocol/question.ts';
+import { type PlanRow, type Question, rowsToShow } from '../protocol/question.ts';
+import { counted, figure } from '../protocol/text.ts';
 import { harmless, oneLine } from './terminal-text.ts';
+
+/** About a screen. The start of a longer plan has scrolled away when the question comes. */
+const SUMMED_UP_FROM_ROWS = 30;
 
 const indent = (text: string): string => harmless(text).trimEnd().replace(/^/gm, '    ');
 
@@ -16,7 +20,15 @@ function detailsOf({ input, summary, diff }: Pick<Question, 'input' | 'summary' 
   });
 }
 
-function planLines(rows: readonly PlanRow[], uncertainFrom: number | undefined): string[] {
+function sumUp(rows: readonly PlanRow[]): string[] {
+  if (rows.length < SUMMED_UP_FROM_ROWS) return [];
+  const counts = [...Map.groupBy(rows, ({ tool }) => tool)].map(([tool, own]) => `${tool} ×${figure(own.length)}`);
+  const flagged = rows.filter((row) => flagsOf(row).length > 0);
+  const marked = flagged[0] && ` ${counted(flagged.length, 'step')} with a "!", from step ${flagged[0].step}.`;
+  return [oneLine(`In all: ${counts.join(', ')}.${marked ?? ''}`)];
+}
+
+function planLines(rows: readonly PlanRow[], { uncertainFrom, failures }: Question): string[] {
   const width = String(rows.at(-1)?.step ?? 0).length;
   const lines = rows.flatMap((row) => [
     `  ${String(row.step).padStart(width)}  ${oneLine(row.summary)}`,
@@ -24,14 +36,19 @@ function planLines(rows: readonly PlanRow[], uncertainFrom: number | undefined):
     ...flagsOf(row).map((text) => indent(`! ${oneLine(text)}`)),
   ]);
   const doubt = `From step ${uncertainFrom} on, the plan rests on an answer that could not be foreseen. Calls that turn out differently will ask.`;
-  return uncertainFrom === undefined ? lines : [...lines, doubt];
+  return [
+    ...lines,
+    ...sumUp(rows),
+    ...(failures ? [oneLine(failures)] : []),
+    ...(uncertainFrom === undefined ? [] : [doubt]),
+  ];
 }
 
 /** A question as lines for a terminal: where it comes from, the real call, and the reasons. */
 export function questionText(question: Question): string {
   const { rows, title = '', step, summary, reasons } = question;
   if (rows)
-    return [`The plan of "${oneLine(title)}":`, ...planLines(rows, question.uncertainFrom), question.reason].join('\n');
+    return [`The plan of "${oneLine(title)}":`, ...planLines(rowsToShow(rows), question), question.reason].join('\n');
   // The model's own question says all there is to say.
   if (question.tool === 'ask') return harmless(question.reason);
   return [

@@ -1,5 +1,5 @@
 import type { ElicitRequestFormParams, ElicitResult } from '@modelcontextprotocol/server';
-import type { Answer, Question, Reply } from '../protocol/question.ts';
+import { type Answer, type Question, type Reply, rowsToShow } from '../protocol/question.ts';
 
 type Form = ElicitRequestFormParams['requestedSchema'];
 
@@ -56,7 +56,7 @@ export function replyOf(
   if (!question.rows) return typeof content.text === 'string' ? { answer, text: content.text } : { answer };
   const skip = stepsIn(
     String(content.skip ?? ''),
-    question.rows.map((row) => row.step),
+    rowsToShow(question.rows).map((row) => row.step),
   );
   return skip ? { answer, skip } : { answer: 'deny', reason: 'The steps to leave out were not steps of the plan.' };
 }

@@ -52,6 +52,8 @@ export interface Effect {
   target?: string;
   /** How many things are deleted. A folder counts its files. */
   deletes?: number;
+  /** Things are already as the call would leave them. */
+  idle?: boolean;
   /** Why Undo could not put this back. */
   irreversible?: string;
   /** The very same call changes something again each time, as an append or a send does. */

@@ -34,8 +34,16 @@ export const PlanRow = z.object({
   reasons: z.array(Reason),
   /** A unified difference, for a change to a text file. */
   diff: z.string().optional(),
+  /** It changes nothing, as with making a folder that exists, so the person need not see it. */
+  idle: z.boolean().optional(),
 });
 export type PlanRow = z.infer<typeof PlanRow>;
+
+/** The rows that are put to the person. */
+export function rowsToShow(rows: readonly PlanRow[]): readonly PlanRow[] {
+  const changing = rows.filter(({ idle }) => !idle);
+  return changing.length > 0 ? changing : rows;
+}
 
 export const Question = z.object({
   rule: z.enum(RULES),
@@ -54,6 +62,8 @@ export const Question = z.object({
   rows: z.array(PlanRow).optional(),
   /** From this step on, a plan rests on an answer that could not be foreseen. */
   uncertainFrom: z.number().optional(),
+  /** The changing calls that failed in the rehearsal, and so have no row, in words. */
+  failures: z.string().optional(),
   /** The script catches no error, so it ends at the first row of its plan that is unticked. */
   endsAtSkip: z.boolean().optional(),
   /** A tool's own question: words to choose from. The reply's `text` holds the choice, or other words. */

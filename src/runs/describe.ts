@@ -13,8 +13,8 @@ const MOST_SERVERS_LISTED = 12;
 
 const LESSON = `Run a script that loops over tools: for many similar calls, or to filter or join results; not for one or two calls.
 script is an async function body (JS or TS) with no imports, fetch or Node. In scope: await tools.Name(input), which throws on failure (error.name is "Declined" if the person said no); progress(done, total, label); note(text) for the person; args; kept, an object that later scripts see. Only console.log and return reach you: keep them short.
-title is the purpose, for the person. Size calls (default ${DEFAULT_CALLS}, most ${figure(MOST_CALLS)}) and seconds (${DEFAULT_SECONDS}, ${MOST_SECONDS}) to the job. rehearse has the person approve a plan of all changes first. resume takes the id of a run that was cut off.
-Catch per item, so that one no or failure does not end the job: const left = []; for (const f of await tools.LS({glob: "*.jpeg"})) await tools.Move({from: f.path, to: f.path.replace(/jpeg$/, "jpg")}).catch(e => left.push(e.message)); return left`;
+title is the purpose, for the person. Size calls (default ${DEFAULT_CALLS}, most ${figure(MOST_CALLS)}) and seconds (${DEFAULT_SECONDS}, ${MOST_SECONDS}) to the job. rehearse has the person approve a plan of all changes first. resume takes a cut-off run's id.
+Writes need their folder: MakeDir first. Catch per item, to outlast a no or failure: const left = []; for (const f of await tools.LS({glob: "*.jpeg"})) await tools.Move({from: f.path, to: f.path.replace(/jpeg$/, "jpg")}).catch(e => left.push(e.message)); return left`;
 
 export const runScriptSchema = (): JsonSchema => briefSchema(RunScriptInput);
 

@@ -31,7 +31,9 @@ function outputOf({ ending, log, made, rehearsed }: CourseEnd): Pick<Report, 'lo
 export function finishRun({ store, chat }: RunHost, { run, spec, story, journal }: Course, end: CourseEnd): RunEnd {
   const { ending, rehearsed } = end;
   const declined = typeof rehearsed === 'object';
-  const { advice, ...trouble } = (declined ? undefined : troubleOf(end, run, spec)) ?? { status: 'done' as const };
+  const { advice, howToResume, ...trouble } = (declined ? undefined : troubleOf(end, run, spec)) ?? {
+    status: 'done' as const,
+  };
   if (declined) story.reset();
   const ledger = store.ledger.list({ run });
   const state = {
@@ -41,17 +43,19 @@ export function finishRun({ store, chat }: RunHost, { run, spec, story, journal 
     changes: ledger.filter(tookEffect).length,
     rehearsing: rehearsed === 'failed' || undefined,
   };
-  const { result, whole } = writeReport({
-    ...outputOf(end),
-    run: state,
-    ledger,
-    trouble: state.error === undefined ? undefined : [state.error, advice].filter(Boolean).join(' '),
-  });
+  const report = { ...outputOf(end), run: state, ledger };
+  const told = (...more: (string | undefined)[]): string | undefined =>
+    state.error === undefined ? undefined : [state.error, ...more].filter(Boolean).join(' ');
+  const { result, whole } = writeReport({ ...report, trouble: told(advice, howToResume) });
   if (whole !== undefined) journal.add('output', whole);
   if (ending.kind === 'threw' && !rehearsed) journal.add('fatal', end.made[(ending.error.step ?? 0) - 1]?.step ?? 0);
   const acted = rehearsed === undefined || rehearsed === 'nothing-to-change';
   if (acted && 'kept' in ending && ending.kept) store.shelf('kept', chat).set('values', ending.kept);
   story.set({ ...state, result });
   store.writer.now(() => {}, { sync: ledger.length > 0 });
-  return { ...state, result };
+  return {
+    ...state,
+    result,
+    forPerson: () => writeReport({ ...report, trouble: told(advice), forPerson: true }).result,
+  };
 }

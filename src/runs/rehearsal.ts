@@ -1,8 +1,9 @@
 import type { Files } from '../files/files.ts';
+import { foldersAbove } from '../files/paths.ts';
 import { briefInput, INPUT_ROOM } from '../protocol/brief-input.ts';
 import { isChanging } from '../protocol/effect.ts';
 import type { Outcome } from '../protocol/outcome.ts';
-import type { PlanRow, Question, Reason } from '../protocol/question.ts';
+import { type PlanRow, type Question, type Reason, rowsToShow } from '../protocol/question.ts';
 import { counted, shorten } from '../protocol/text.ts';
 import type { CheckedCall, Stage } from './call.ts';
 import type { RunHost } from './host.ts';
@@ -10,9 +11,11 @@ import { type ApprovedPlan, type Decision, keyOf, targetOf, UNTICKED } from './p
 import { type Sight, touchedBy, versionOf } from './sight.ts';
 
 const ROW_DIFF_CHARS = 8000;
+const LISTED_FAILURES = 5;
+const FAILURE_CHARS = 200;
 
 /** An unticked call throws, since later calls may count on it: a delete must not follow a copy that was never made. */
-const HANDLES_A_NO = /\b(catch|allSettled)\b/;
+const HANDLES_A_NO = /\b(catch|allSettled)\b|\.then\(.*,\s*\(?\w*\)?\s*=>/;
 const STOPS_AT_A_NO = 'If you untick one, this script ends there.';
 
 interface Recorded {
@@ -36,6 +39,7 @@ export function openRehearsal(host: RunHost, overlay: Files, alreadyUnticked: Re
   const disk = host.disk.files();
   const recorded: Recorded[] = [];
   const settled: (Decision & { step: number })[] = [];
+  const failed: string[] = [];
   const sight: Sight = new Map();
   let uncertainFrom: number | undefined;
   let marksAtFirstRow = 0;
@@ -59,7 +63,10 @@ export function openRehearsal(host: RunHost, overlay: Files, alreadyUnticked: Re
       files: overlay,
       record(call, { reasons, diff, certain, outcome }) {
         // After a stand-in answer, a failure says little about the real run.
-        if (outcome.status !== 'done' && uncertainFrom === undefined) return settle(call, { outcome });
+        if (outcome.status !== 'done' && uncertainFrom === undefined) {
+          failed.push(shorten(outcome.message, FAILURE_CHARS));
+          return settle(call, { outcome });
+        }
         if (recorded.length === 0) marksAtFirstRow = countMarks();
         // A command reads the disk, and misses what has gone to the overlay.
         const isBlind = hasChangedFiles && call.effect.kind === 'command';
@@ -80,13 +87,16 @@ export function openRehearsal(host: RunHost, overlay: Files, alreadyUnticked: Re
     async question({ id, title, script }) {
       recorded.sort((a, b) => (a.call.step ?? 0) - (b.call.step ?? 0));
       if (countMarks() > marksAtFirstRow) await judgeAgain();
-      const endsAtSkip = recorded.length > 1 && !HANDLES_A_NO.test(script);
+      const rows = recorded.map(toRow);
+      const changes = rows.filter(({ idle }) => !idle).length;
+      const endsAtSkip = rowsToShow(rows).length > 1 && !HANDLES_A_NO.test(script);
       const warning = endsAtSkip ? ` ${STOPS_AT_A_NO}` : '';
-      const reason = `The script would make ${counted(recorded.length, 'change')}, and has made none of them yet.${warning}`;
+      const reason = `The script would make ${counted(changes, 'change')}, and has made none of them yet.${warning}`;
       return {
         ...{ rule: 'plan', reason, reasons: [{ rule: 'plan', text: reason }], answers: ['allow', 'deny'] },
         ...{ tool: 'run_script', input: { title }, summary: title, run: id, title },
-        rows: recorded.map(toRow),
+        rows,
+        ...(failed.length > 0 ? { failures: failuresText(failed) } : {}),
         ...(endsAtSkip ? { endsAtSkip } : {}),
         ...(uncertainFrom === undefined ? {} : { uncertainFrom }),
       } as Question;
@@ -94,7 +104,15 @@ export function openRehearsal(host: RunHost, overlay: Files, alreadyUnticked: Re
     approve(skip) {
       const skipped = new Set(skip);
       const unticked = new Set(alreadyUnticked);
-      for (const { call, reasons } of recorded) {
+      const leftOut = new Set<string>();
+      for (const row of recorded) {
+        const { call, reasons } = row;
+        const paths = call.effect.changes?.map(({ path }) => path) ?? [];
+        if (skipped.has(call.step ?? 0)) for (const path of paths) leftOut.add(path);
+        // A row that was not shown must not make the folder that the person unticked.
+        const isLeftOut = (path: string): boolean => [path, ...foldersAbove(path)].some((place) => leftOut.has(place));
+        if (leftOut.size > 0 && isIdle(row) && !call.effect.carries && paths.some(isLeftOut))
+          skipped.add(call.step ?? 0);
         const rules = [...new Set(reasons.map(({ rule }) => rule))];
         settle(call, skipped.has(call.step ?? 0) ? { rules, outcome: UNTICKED } : { rules });
         if (skipped.has(call.step ?? 0)) unticked.add(targetOf(call));
@@ -105,7 +123,20 @@ export function openRehearsal(host: RunHost, overlay: Files, alreadyUnticked: Re
   };
 }
 
-function toRow({ call, reasons, diff }: Recorded): PlanRow {
+function failuresText(messages: readonly string[]): string {
+  const different = [...new Set(messages)];
+  const listed = different.slice(0, LISTED_FAILURES);
+  if (different.length > listed.length) listed.push('And others.');
+  return `Not in the plan: ${counted(messages.length, 'call')} that would fail. ${listed.join(' ')}`;
+}
+
+/** A row that the guard has something to say about is shown in any case. */
+function isIdle({ call, reasons }: Recorded): boolean {
+  return call.effect.idle === true && reasons.every(({ rule }) => rule === 'mode');
+}
+
+function toRow(row: Recorded): PlanRow {
+  const { call, reasons, diff } = row;
   return {
     step: call.step ?? 0,
     tool: call.tool,
@@ -113,5 +144,6 @@ function toRow({ call, reasons, diff }: Recorded): PlanRow {
     summary: call.effect.summary,
     reasons,
     ...(diff ? { diff } : {}),
+    ...(isIdle(row) ? { idle: true } : {}),
   };
 }

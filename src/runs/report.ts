@@ -23,6 +23,8 @@ export interface Report {
   unheeded?: readonly ScriptError[];
   remarks?: readonly string[];
   ledger: readonly LedgerEntry[];
+  /** A person has `whelk show` for the changes so far and for the rest of the output. */
+  forPerson?: boolean;
 }
 
 export function describeError({ name, message, line, step }: ScriptError, tool?: string): string {
@@ -67,7 +69,7 @@ export function countsLine({ counts, changes, declined, failed }: Run): string {
   return `${parts.filter(Boolean).join(', ')}.`;
 }
 
-function trailerOf({ run, trouble, unheeded = [], remarks = [], ledger }: Report): string {
+function trailerOf({ run, trouble, unheeded = [], remarks = [], ledger, forPerson }: Report): string {
   const changes = ledger.filter((entry) => tookEffect(entry) && entry.undo !== 'undone');
   const done = changes.filter(({ state }) => state === 'done');
   const unknown = changes.filter(({ state }) => state === 'unknown');
@@ -75,7 +77,9 @@ function trailerOf({ run, trouble, unheeded = [], remarks = [], ledger }: Report
   return [
     ...(trouble === undefined ? [] : [trouble]),
     ...(trouble !== undefined && changes.length === 0 ? ['Nothing had been changed.'] : []),
-    ...(trouble === undefined ? [] : listChanges('These had already taken effect, so do not repeat them:', done)),
+    ...(trouble === undefined || forPerson
+      ? []
+      : listChanges('These had already taken effect, so do not repeat them:', done)),
     ...listChanges('It is not known whether these took effect:', unknown.slice(0, LISTED_FAILURES)),
     ...unheeded
       .slice(0, LISTED_FAILURES)
@@ -106,8 +110,11 @@ export function writeReport(report: Report): { result: string; whole?: string } 
   const valueStart = log.text === '' ? 0 : log.text.length + 1;
   const next = logged.next ?? (returned.next === undefined ? undefined : valueStart + returned.next);
   if (next === undefined) return { result: output === '' ? trailer : `${output}\n\n${trailer}` };
+  const rest = report.forPerson
+    ? `All of it: whelk show ${run.run} --output`
+    : `The rest: read_output({ run: "${run.run}", offset: ${next} }).`;
   return {
-    result: `${output}\n\nThe rest: read_output({ run: "${run.run}", offset: ${next} }).\n${trailer}`,
+    result: `${output}\n\n${rest}\n${trailer}`,
     whole: [log.text, value].filter(Boolean).join('\n'),
   };
 }

@@ -15,7 +15,11 @@ export interface ScriptRequest {
 }
 
 /** A run that is over. */
-export type RunEnd = Run & { result: string };
+export type RunEnd = Run & {
+  result: string;
+  /** The result without what only a model can act on. */
+  forPerson(): string;
+};
 
 export const DEFAULT_SECONDS = 120;
 export const MOST_SECONDS = 600;

@@ -1,38 +1,43 @@
 import type { Bound, Run } from '../protocol/events.ts';
 import { figure } from '../protocol/text.ts';
 import type { RunSpec } from '../store/runs.ts';
-import type { AttemptEnd } from './attempt.ts';
+import type { CourseEnd } from './conduct.ts';
 import { describeError } from './report.ts';
 import { MOST_CALLS, MOST_SECONDS } from './request.ts';
 
-/** How a run that did not finish ended. `error` is for the person, and the model gets `advice` after it. */
-export type Trouble = Pick<Run, 'status' | 'bound'> & { error: string; advice?: string };
+/** How a run that did not finish ended. `advice` is for whoever wrote the script, and `howToResume` for a model. */
+export type Trouble = Pick<Run, 'status' | 'bound'> & Words;
+type Words = { error: string; advice?: string; howToResume?: string };
 
-function boundTrouble(
-  bound: Bound,
-  run: string,
-  { seconds, calls }: Pick<RunSpec, 'seconds' | 'calls'>,
-): [string, string] {
+function boundWords(bound: Bound, run: string, { seconds, calls }: RunSpec, rehearsing: boolean): Words {
   const resume = `Carry on with run_script({ resume: "${run}" })`;
-  const texts: Record<Bound, [string, string]> = {
-    time: [
-      `The script met its time bound of ${seconds} s.`,
-      `${resume}, with more \`seconds\` (up to ${MOST_SECONDS}). If it loops without end, mend it.`,
-    ],
-    calls: [
-      `The script met its calls bound of ${figure(calls)} calls.`,
-      `${resume}, with more \`calls\` (up to ${MOST_CALLS}).`,
-    ],
-    memory: [
-      'The script met its memory bound of 256 MB.',
-      'Work through the items in parts, and keep only what you need of each.',
-    ],
-    input: ['The script met the input bound of 512 KB for one call.', 'Send the content in parts, with `append`.'],
+  function withMore(field: string, given: number, most: number): string {
+    if (given < most) return `${resume}, with more \`${field}\` (up to ${most}).`;
+    // A resumed rehearsal starts again, and would meet the bound at the same place.
+    return rehearsing ? 'That is the most for a rehearsal, so split the job among several scripts.' : `${resume}.`;
+  }
+  const words: Record<Bound, Words> = {
+    time: {
+      error: `The script met its time bound of ${seconds} s.`,
+      howToResume: `${withMore('seconds', seconds, MOST_SECONDS)} If it loops without end, mend it.`,
+    },
+    calls: {
+      error: `The script met its calls bound of ${figure(calls)} calls.`,
+      howToResume: withMore('calls', calls, MOST_CALLS),
+    },
+    memory: {
+      error: 'The script met its memory bound of 256 MB.',
+      advice: 'Work through the items in parts, and keep only what you need of each.',
+    },
+    input: {
+      error: 'The script met the input bound of 512 KB for one call.',
+      advice: 'Send the content in parts, with `append`.',
+    },
   };
-  return texts[bound];
+  return words[bound];
 }
 
-export function troubleOf({ ending, made }: AttemptEnd, run: string, spec: RunSpec): Trouble | undefined {
+export function troubleOf({ ending, made, rehearsed }: CourseEnd, run: string, spec: RunSpec): Trouble | undefined {
   switch (ending.kind) {
     case 'returned':
       return undefined;
@@ -43,10 +48,8 @@ export function troubleOf({ ending, made }: AttemptEnd, run: string, spec: RunSp
         error: `The script failed${describeError({ ...ending.error, step: call?.step }, call?.tool)}`,
       };
     }
-    case 'bound': {
-      const [error, advice] = boundTrouble(ending.bound, run, spec);
-      return { status: 'failed', bound: ending.bound, error, advice };
-    }
+    case 'bound':
+      return { status: 'failed', bound: ending.bound, ...boundWords(ending.bound, run, spec, rehearsed !== undefined) };
     case 'diverged':
       return {
         status: 'failed',

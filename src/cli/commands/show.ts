@@ -24,6 +24,12 @@ function callsOf(events: readonly ChatEvent[]): EventOf<'script.call'>[] {
   return [...new Map(calls.map((event) => [event.call, event])).values()].sort((a, b) => a.step - b.step);
 }
 
+/** A no repeats the call's summary. */
+function withError(what: string, error: string | undefined): string {
+  if (error === undefined) return what;
+  return error.includes(what) ? error : `${what}: ${error}`;
+}
+
 function showRun(door: Door, store: Store, row: RunRow, json: boolean): void {
   const { state } = row;
   const events = store.events.ofRun(row.chat, state.run);
@@ -40,10 +46,7 @@ function showRun(door: Door, store: Store, row: RunRow, json: boolean): void {
   );
   const cells = calls.map(({ call, tool, status, summary, input, output }) => [
     ...[call, tool, unknown.has(call) ? 'unknown' : status],
-    shorten(
-      `${summary ?? JSON.stringify(input)}${status === 'done' || output === undefined ? '' : `: ${output}`}`,
-      CELL_CHARS,
-    ),
+    shorten(withError(summary ?? JSON.stringify(input), status === 'done' ? undefined : output), CELL_CHARS),
   ]);
   door.print(
     `${oneLine(state.title)}\n${statusText(store, row)} · ${localTime(row.started)} · ${oneLine(row.folder)} · chat ${row.chat}`,

@@ -59,7 +59,7 @@ export const pattern: Rule = (call, { mode, command, counts }) => {
   }
   const additions = additionsOf(call, mode, command);
   if (additions.some(({ kind }) => counts.declined(kind))) {
-    return refuse('You said no to more calls of this kind, which holds for the rest of the run.');
+    return refuse('More calls of this kind were declined, which holds for the rest of the run.');
   }
   const full = additions.filter(({ kind, adds, batch }) => counts.inBatch(kind) + adds >= batch);
   if (full.length === 0) return undefined;

@@ -21,7 +21,7 @@ export const remove = defineTool({
       summary: `Delete ${what}${holding}`,
       past: `Deleted ${what}${holding.replace('holds', 'held')}`,
       changes: [place],
-      deletes: Math.max(count, 1),
+      deletes: place.under ? count : 1,
     };
   },
   run: ({ path, recursive = false }, { files }) => files.remove(path, { recursive }),

@@ -16,7 +16,13 @@ export const makeDir = defineTool({
       changes.push({ path: folder });
     }
     const name = files.show(path);
-    return { kind: 'change-files', summary: `Make the folder ${name}`, past: `Made the folder ${name}`, changes };
+    return {
+      kind: 'change-files',
+      summary: `Make the folder ${name}`,
+      past: `Made the folder ${name}`,
+      changes,
+      ...(files.stat(path)?.type === 'folder' ? { idle: true } : {}),
+    };
   },
   run: ({ path }, { files }) => files.makeDir(path),
 });

@@ -20,6 +20,7 @@ export const move = defineTool({
       past: `${past} ${what}`,
       changes: [source, target],
       carries: { from: source.path, to: target.path },
+      ...(source.path === target.path ? { idle: true } : {}),
     };
   },
   run: ({ from, to }, { files }) => files.move(from, to),

@@ -1,6 +1,6 @@
 import { ArrowRight, CircleHelp, ShieldAlert } from 'lucide-react';
 import { memo, type ReactNode, useCallback, useMemo, useState } from 'react';
-import type { PlanRow } from '../../protocol/question.ts';
+import { type PlanRow, rowsToShow } from '../../protocol/question.ts';
 import { counted, figure } from '../../protocol/text.ts';
 import { isRecord } from '../../protocol/views/returned.ts';
 import { Diff } from '../parts/code.tsx';
@@ -76,7 +76,9 @@ const Line = memo(function Line({ chat, row, ticked, onTick }: LineProps): React
 export function Plan({ question, onReply }: AskingProps): ReactNode {
   const { chat, uncertainFrom } = question;
   const [rows, flagged] = useMemo(() => {
-    const { yes = [], no = [] } = Object.groupBy(question.rows ?? [], (row) => (flagsOf(row).length ? 'yes' : 'no'));
+    const { yes = [], no = [] } = Object.groupBy(rowsToShow(question.rows ?? []), (row) =>
+      flagsOf(row).length ? 'yes' : 'no',
+    );
     return [[...yes, ...no], yes.length];
   }, [question]);
   const [shown, more] = usePaged(rows, { eager: true });
@@ -96,6 +98,12 @@ export function Plan({ question, onReply }: AskingProps): ReactNode {
           {flagged > 0 && flagged < rows.length && ' Those that need a closer look come first.'}
         </p>
       </div>
+      {question.failures && (
+        <p className="aside">
+          <CircleHelp />
+          {textOf(question.failures)}
+        </p>
+      )}
       {uncertainFrom !== undefined && (
         <p className="aside">
           <CircleHelp />

@@ -1,0 +1,64 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { questionText } from '../../src/cli/question-text.ts';
+import { openInProcess } from '../support/in-process.ts';
+import { makePlace } from '../support/place.ts';
+import { contents, numbered, RENAME_ALL } from './support.ts';
+
+const SORT = `for (const { name } of await tools.LS({ glob: '*.txt' }).then((all) => all.filter(({ path }) => !path.includes('/'))))
+  await tools.MakeDir({ path: 'new/texts' }).then(() => tools.Move({ from: name, to: 'new/texts/' + name }), () => {});`;
+
+test('a plan keeps the calls that change nothing, and neither shows nor counts them', async () => {
+  const place = makePlace({ files: numbered(40) });
+  const { run } = await openInProcess(place);
+  const script = `await tools.Move({ from: 'gone', to: 'x' }).then(() => {}, () => {});\n${SORT}`;
+  const { questions } = await run(script, { mode: 'ask', rehearse: true, answer: () => 'allow' });
+  expect(questions).toHaveLength(1);
+  expect(questions[0].rows).toHaveLength(80);
+  const text = questionText(questions[0]);
+  expect(text.match(/Make the folder/g)).toHaveLength(1);
+  expect(text.split('\n').slice(-3)).toEqual([
+    'In all: MakeDir ×1, Move ×40.',
+    'Not in the plan: 1 call that would fail. gone does not exist.',
+    'The script would make 41 changes, and has made none of them yet.',
+  ]);
+  expect(contents(join(place.work, 'new/texts'))).toEqual(numbered(40));
+});
+
+test('a row that was not shown does not make an unticked folder', async () => {
+  const place = makePlace({ files: numbered(3) });
+  const script = `${SORT}\nawait tools.MakeDir({ path: 'new' }).catch(() => {});`;
+  const { questions, run } = await place.run(script, ['--rehearse'], {
+    answer: () => ({ answer: 'allow', skip: [2] }),
+  });
+  expect([questions.length, run.changes, run.declined]).toEqual([1, 0, 4]);
+});
+
+test('empty folders do not count as things deleted', async () => {
+  const { run } = await openInProcess(makePlace());
+  const script = `for (let n = 0; n < 12; n++) await tools.Delete(await tools.MakeDir({ path: 'd' + n }));`;
+  const { questions, calls } = await run(script, { mode: 'edits', answer: () => 'deny' });
+  expect(questions).toEqual([]);
+  expect(calls.filter(({ status }) => status === 'done')).toHaveLength(24);
+});
+
+test('a rehearsal at the highest bound is not told to resume, which would start it again', async () => {
+  const script = `for (;;) await Promise.all(Array.from({ length: 50 }, () => tools.LS({})));`;
+  const { run } = await makePlace().run(script, ['--rehearse', '--calls', '2000']);
+  expect(run.result).toContain('split the job');
+  expect(run.result).not.toContain('resume');
+});
+
+test('a terminal gets no words that are meant for a model, and one notice that nobody can answer', async () => {
+  const place = makePlace({ files: numbered(5) });
+  const file = join(place.root, 'rename.js');
+  writeFileSync(file, RENAME_ALL);
+  const unattended = await place.whelk(['run', file]);
+  expect(unattended.stderr).toContain('5 declined');
+  expect(unattended.stderr.match(/In ask mode|Nobody can answer/g)).toHaveLength(2);
+
+  const { stdout, stderr } = await place.whelk(['run', file, '--mode', 'edits', '--calls', '3']);
+  expect(stdout).toBe('The script met its calls bound of 3 calls.\n3 calls (LS ×1, Move ×2), 2 changes.\n');
+  expect(stderr).toMatch(/Carry on: whelk resume \w+ --keep-going/);
+});
