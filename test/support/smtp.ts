@@ -43,7 +43,10 @@ export async function startSmtp({ password, certificate, refuse = [], onMessage 
     onRcptTo: ({ address }, _session, done) => done(refuse.includes(address) ? refusal(550, 'No such user') : null),
     async onData(stream, { envelope }, done) {
       const to = envelope.rcptTo.map(({ address }) => address);
-      const message = { from: envelope.mailFrom.address, to, raw: String(await buffer(stream)) };
+      const raw = await buffer(stream).catch(() => undefined);
+      // The client went before the end, so nothing was delivered.
+      if (!raw) return;
+      const message = { from: envelope.mailFrom.address, to, raw: String(raw) };
       messages.push(message);
       const fate = await onMessage?.(message);
       if (fate === 'reject') {
