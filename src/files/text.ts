@@ -14,8 +14,6 @@ export interface Decoded extends TextForm {
   text: string;
 }
 
-const PLAIN: TextForm = { encoding: 'utf-8', marked: false };
-
 const SNIFFED_BYTES = 8000;
 const BYTES_PER_STRAY_ZERO = 20;
 const MARKS: readonly [Encoding, Buffer][] = [
