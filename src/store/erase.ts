@@ -56,6 +56,7 @@ export function eraseChatRows({ database, writer }: Store, chat: string, check: 
   writer.now(
     () => {
       check();
+      database.run("INSERT OR REPLACE INTO events SELECT coalesce(max(id), 0) + 1, '', 0, '', '', '{}' FROM events");
       for (const table of CHAT_TABLES) database.run(`DELETE FROM ${table} WHERE chat = ?`, chat);
     },
     { sync: true },

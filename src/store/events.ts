@@ -67,7 +67,7 @@ export function openEvents(database: Database, writer: Writer, others: Others): 
   }
 
   function catchUp(): void {
-    for (const row of database.all<Row>('SELECT * FROM events WHERE id > ? ORDER BY id', lastId)) {
+    for (const row of database.all<Row>('SELECT * FROM events WHERE id > ? AND seq > 0 ORDER BY id', lastId)) {
       lastId = row.id;
       unheard.push(toEvent(row));
     }
@@ -143,7 +143,7 @@ export function openEvents(database: Database, writer: Writer, others: Others): 
     subscribe(listener) {
       if (listeners.size === 0) {
         writer.flush();
-        lastId = database.get<{ seq: number }>("SELECT seq FROM sqlite_sequence WHERE name = 'events'")?.seq ?? 0;
+        lastId = database.get<{ id: number | null }>('SELECT max(id) AS id FROM events')?.id ?? 0;
         unwatch = others.watch(catchUp);
       }
       listeners.add(listener);

@@ -7,9 +7,9 @@ export const MIGRATIONS: readonly string[] = [
   );
   CREATE INDEX chats_by_time ON chats (updated);
 
-  -- AUTOINCREMENT, because other processes follow the log by id, and a deleted chat must not free one.
+  -- Other processes follow the log by id, so a deleted chat leaves a row of no chat behind, which keeps its ids taken.
   CREATE TABLE events (
-    id INTEGER PRIMARY KEY AUTOINCREMENT, chat TEXT NOT NULL, seq INTEGER NOT NULL, type TEXT NOT NULL,
+    id INTEGER PRIMARY KEY, chat TEXT NOT NULL, seq INTEGER NOT NULL, type TEXT NOT NULL,
     at TEXT NOT NULL, body TEXT NOT NULL
   );
   CREATE UNIQUE INDEX events_by_chat ON events (chat, seq);

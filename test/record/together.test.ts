@@ -50,3 +50,16 @@ test('another process leaves a live run alone, and can answer its question and s
   expect(whelk.stopRun(first.run)).toBe(true);
   expect(await running.ended).toMatchObject({ status: 130, run: { status: 'stopped', changes: 1 } });
 });
+
+test('a process that follows the log misses nothing after the latest chat is deleted', async () => {
+  const place = makePlace();
+  const { run } = await place.run('return 1');
+  const { whelk } = await openInProcess(place);
+  const heard: any[] = [];
+  const unsubscribe = whelk.store.events.subscribe((event) => heard.push(event));
+  await place.whelk(['forget', '--chat', run.chat, '--yes']);
+  const later = await place.run('return 2');
+  whelk.store.others.check();
+  unsubscribe();
+  expect(heard).toEqual(whelk.store.events.read(later.run.chat));
+});
