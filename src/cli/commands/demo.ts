@@ -67,7 +67,7 @@ async function runDemo(door: Door, demo: Demo, json: boolean): Promise<number> {
     const status = await followRun(door, chat, { json, words: wordsOf(request.args) }, async (turn) => {
       const end = await turn.runScript(request);
       if (end.changes > 0) changed = end.run;
-      return end.status === 'done' ? { ...end, result: tell(end) } : end;
+      return end.status === 'done' ? { ...end, forPerson: () => tell(end) } : end;
     });
     const longhand = changed && !json ? commandInFull(door) : undefined;
     if (longhand) door.say(`  Typed from where you are, that is: ${longhand} undo ${changed}`);
