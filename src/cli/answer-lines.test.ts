@@ -18,7 +18,7 @@ test.each([
   expect(parseAnswerLine(line, { words })).toEqual(expected);
 });
 
-test('any line is a mistake, or the very answer that it holds', () => {
+test('any line is a mistake, or the very answer that it holds', async () => {
   const near = fc.record(
     {
       question: fc.oneof(fc.string(), fc.jsonValue()),
@@ -33,7 +33,7 @@ test('any line is a mistake, or the very answer that it holds', () => {
     near.map((value) => JSON.stringify(value)),
   );
   let answers = 0;
-  fc.assert(
+  await fc.assert(
     fc.property(lines, (line) => {
       const parsed = parseAnswerLine(line, { words: false });
       if ('mistake' in parsed) return;
