@@ -8,6 +8,7 @@ import type { Whelk } from '../src/chat/whelk.ts';
 import type { Mode } from '../src/protocol/effect.ts';
 import type { RunEnd, ScriptRequest } from '../src/runs/request.ts';
 import { PACKAGE_ROOT } from '../src/store/package.ts';
+import { timed } from './measure.ts';
 
 export const WHELK_BIN: string = join(PACKAGE_ROOT, 'bin', 'whelk.js');
 
@@ -25,8 +26,11 @@ export interface Ground extends AsyncDisposable {
   run(
     request: Omit<ScriptRequest, 'title'>,
     options?: { mode?: Mode; chat?: string; words?: string[] },
-  ): Promise<RunEnd>;
+  ): Promise<TimedRun>;
 }
+
+/** `ms` is from handing the script to a turn until its result. */
+export type TimedRun = RunEnd & { ms: number };
 
 export interface GroundOptions {
   settings?: object;
@@ -62,10 +66,10 @@ export function makeGround({ settings, env: extra, parts }: GroundOptions = {}):
       const opened = await whelk();
       const turn = (chat ? opened.chat(chat) : opened.newChat({ folders: [work], mode })).beginTurn({ words });
       const unsubscribe = opened.store.events.subscribe((event) => event.type === 'question.asked' && turn.stop());
-      const end = await turn.runScript({ title: 'Benchmark', ...request }).finally(unsubscribe);
+      const [ms, end] = await timed(() => turn.runScript({ title: 'Benchmark', ...request })).finally(unsubscribe);
       await turn.end();
       if (end.status !== 'done') throw new Error(`The run asked a question, or failed: ${end.result}`);
-      return end;
+      return { ...end, ms };
     },
     async [Symbol.asyncDispose]() {
       await (await running)?.close();

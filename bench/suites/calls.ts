@@ -8,7 +8,7 @@ import { PEERS } from '../runners/peers.ts';
 import { makeLookupGround } from '../runners/whelk.ts';
 
 /** Long enough for a process that is started ahead to be up, and for the last sample's to be gone. */
-const PAUSE_MS = 150;
+const PAUSE_MS = 250;
 
 async function sample(run: Runner['run'], { script, expected }: Job): Promise<number> {
   await sleep(PAUSE_MS);
@@ -42,7 +42,12 @@ export const suite: Suite = async function* () {
   for (const job of JOBS) {
     const values = await compare(
       {
-        Whelk: () => sample(async (script) => returnedBy(await ground.run({ script, calls: 2000 })), job),
+        async Whelk() {
+          await sleep(PAUSE_MS);
+          const end = await ground.run({ script: job.script, calls: 2000 });
+          assert.equal(returnedBy(end), job.expected);
+          return end.ms;
+        },
         async floor() {
           await using floor = await openFloor();
           return await sample(floor.run, job);

@@ -29,7 +29,7 @@ export async function openWhelk(env: Environment, parts: WhelkParts = {}): Promi
   const sandbox: Sandbox = {
     ...processes,
     // The next process starts after the run has handed over its result, so as not to delay it.
-    run: (...args) => processes.run(...args).finally(() => warm && setImmediate(() => warm && processes.warm())),
+    run: (...args) => processes.run(...args).finally(() => warm && setTimeout(() => warm && processes.warm()).unref()),
   };
 
   function rowOf(id: string): ChatRow {

@@ -4,6 +4,7 @@ import { countsLine } from '../runs/report.ts';
 import { tookEffect } from '../store/ledger.ts';
 import type { RunRow } from '../store/runs.ts';
 import type { Store } from '../store/store.ts';
+import { unspool } from '../store/unspool.ts';
 import { type FindReverter, whatHappened } from '../undo/standing.ts';
 import { recoverUndo } from '../undo/under-way.ts';
 
@@ -58,6 +59,7 @@ async function resolved(changes: readonly Change[], findReverter: FindReverter):
 export async function recover(store: Store, findReverter: FindReverter): Promise<void> {
   // Runs are claimed first, so that nobody resumes or undoes one while its calls are being settled.
   const runs = store.runs.claimOrphans();
+  unspool(store);
   for (const entry of store.ledger.claimOrphans()) {
     const changes = await resolved(entry.changes, findReverter);
     store.ledger.settle(entry.call, await whatHappened({ ...entry, changes }, findReverter), changes);

@@ -35,6 +35,8 @@ export function openTrail({ store, chat, turn }: Route, request: CallRequest): T
   const input = json.length > INPUT_ROOM.trail ? briefInput(request.input, INPUT_ROOM.trail) : (request.input ?? {});
   let [label, hidden] = [tool, false];
   let effect: Effect | undefined;
+  // A script can make thousands of reads, and their record need only survive the process.
+  const how = { spool: false };
 
   function write(status: 'running' | Outcome['status'], output?: string): void {
     if (hidden) return;
@@ -45,6 +47,7 @@ export function openTrail({ store, chat, turn }: Route, request: CallRequest): T
       run
         ? { type: 'script.call', run: run.id, call, step, tool, input, status, output, summary, rehearsed }
         : { type: 'tool.call', turn, call, tool, label, input, status, output, summary },
+      how,
     );
   }
 
@@ -53,11 +56,12 @@ export function openTrail({ store, chat, turn }: Route, request: CallRequest): T
       [label, effect] = [toolLabel ?? tool, known];
       // A rehearsal does not make its changing calls, and the plan lists them.
       hidden = run?.stage !== undefined && effect !== undefined && isChanging(effect);
+      how.spool = run !== undefined && effect !== undefined && !isChanging(effect);
       write('running');
     },
     ended: (outcome) => write(outcome.status, outputOf(outcome)),
     keep(outcome, extra) {
-      if (!hidden) store.journal.add(chat, { call, tool, input: json, outcome, extra });
+      if (!hidden) store.journal.add(chat, { call, tool, input: json, outcome, extra }, how);
     },
   };
 }

@@ -285,7 +285,7 @@ describe('a question', () => {
   });
 });
 
-test('adding a mark never loosens a verdict, nor takes a reason away', () => {
+test('adding a mark never loosens a verdict, nor takes a reason away', async () => {
   const calls = [
     ...[read('a'), read('/home/me/a'), write('a'), write('.envrc'), remove('a'), readMail, label, fetching(url)],
     ...[ann, send(['me@example.org']), send(['ann@example.com'], ['a']), bash('ls'), bash('make'), bash('git push')],
@@ -320,6 +320,6 @@ test('adding a mark never loosens a verdict, nor takes a reason away', () => {
       if (before !== after) tightened++;
     },
   );
-  fc.assert(property, { seed: 4, numRuns: 5000 });
+  await fc.assert(property, { seed: 4, numRuns: 5000 });
   expect(tightened).toBeGreaterThan(100);
 });

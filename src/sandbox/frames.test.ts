@@ -14,7 +14,7 @@ const kept = z.record(z.string(), z.unknown()).optional();
 const kind = <Shape extends z.ZodRawShape>(name: string, shape: Shape) =>
   z.strictObject({ kind: z.literal(name), ...shape });
 const Frame = z.union([
-  kind('call', { call: z.strictObject({ tool: z.string().max(200), input: z.unknown(), line: count.optional() }) }),
+  kind('call', { call: z.strictObject({ tool: z.string().max(200), input: z.unknown() }) }),
   kind('progress', { done: count, total: count, label: z.string() }),
   kind('note', { text: z.string() }),
   kind('log', { text: z.string(), lost: pair.optional() }),
@@ -41,7 +41,7 @@ const REPORTS: [string, unknown][] = [
   ['e', { kind: 'threw', error: ERROR, kept: { a: 1 } }],
   ['e', { kind: 'returned', text: '[1]', lost: [1, 0], isJson: true, unheeded: [ERROR], kept: {} }],
 ];
-const GOOD = ['c3\t"Read"\t{"file_path":"a"}', ...REPORTS.map(([letter, value]) => letter + JSON.stringify(value))];
+const GOOD = ['c"Read"\t{"file_path":"a"}', ...REPORTS.map(([letter, value]) => letter + JSON.stringify(value))];
 
 /** The value with one part of it, at any depth, replaced or added. */
 function spoiled(value: unknown): fc.Arbitrary<unknown> {
@@ -53,9 +53,9 @@ function spoiled(value: unknown): fc.Arbitrary<unknown> {
   return fc.oneof(any, ...parts);
 }
 
-function expectSoundOrRefused(lines: fc.Arbitrary<string>) {
+async function expectSoundOrRefused(lines: fc.Arbitrary<string>) {
   const seen = { sound: 0, refused: 0 };
-  fc.assert(
+  await fc.assert(
     fc.property(lines, (line) => {
       const frame = parseFrame(line);
       seen[frame ? 'sound' : 'refused']++;
@@ -70,15 +70,15 @@ test.each(GOOD)('%s is understood', (line) => {
   expect(Frame.safeParse(parseFrame(line)).success).toBe(true);
 });
 
-test('a frame with a wrong part is refused, or gives only checked parts', () => {
-  expectSoundOrRefused(
+test('a frame with a wrong part is refused, or gives only checked parts', async () => {
+  await expectSoundOrRefused(
     fc.oneof(...REPORTS.map(([letter, value]) => spoiled(value).map((other) => letter + JSON.stringify(other)))),
   );
 });
 
-test('so is a frame with damaged text', () => {
+test('so is a frame with damaged text', async () => {
   const insert = fc.oneof(fc.string({ unit: 'binary', maxLength: 2 }), fc.constantFrom(...'\t"\\{}[],-0e'));
-  expectSoundOrRefused(
+  await expectSoundOrRefused(
     fc.tuple(fc.constantFrom(...GOOD), fc.nat(), fc.nat(2), insert).map(([line, place, removed, text]) => {
       const at = place % line.length;
       return line.slice(0, at) + text + line.slice(at + removed);
@@ -87,11 +87,11 @@ test('so is a frame with damaged text', () => {
 });
 
 test('an input nested too deeply to store is refused', () => {
-  expect(parseFrame(`c1\t"Read"\t${'['.repeat(100_000)}${']'.repeat(100_000)}`)?.kind).toBeUndefined();
+  expect(parseFrame(`c"Read"\t${'['.repeat(100_000)}${']'.repeat(100_000)}`)?.kind).toBeUndefined();
 });
 
-test('an answer is one line, whatever it holds', () => {
-  fc.assert(
+test('an answer is one line, whatever it holds', async () => {
+  await fc.assert(
     fc.property(fc.jsonValue({ stringUnit: 'binary', maxDepth: 2 }), (value) => {
       const frame = answerFrame(7, { status: 'done', json: JSON.stringify(value, null, 1) });
       expect(frame.indexOf('\n')).toBe(frame.length - 1);
@@ -101,10 +101,10 @@ test('an answer is one line, whatever it holds', () => {
   );
 });
 
-test('lines come out the same however the bytes are split, up to the first that is too long', () => {
+test('lines come out the same however the bytes are split, up to the first that is too long', async () => {
   const maxBytes = 24;
   const line = fc.string({ unit: 'binary', maxLength: 9 }).filter((text) => !text.includes('\n'));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(line), fc.array(fc.integer({ min: 1, max: 40 }), { minLength: 1 }), (lines, sizes) => {
       const bytes = Buffer.from(lines.map((text) => `${text}\n`).join(''));
       const reader = new LineReader(() => maxBytes);

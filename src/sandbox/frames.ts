@@ -1,7 +1,7 @@
 // The channel carries lines, each starting with a letter that names its kind.
 //
 //   to the process     j<job>   d<step> <answer>   f<step> <message>   n<step> <message>   (done, failed, declined)
-//   from the process   c<line>\t<tool>\t<input>   p<[done, total, label]>   n<note>   l<[text, lost?]>   t<readings>   e<end>
+//   from the process   c<tool>\t<input>   p<[done, total, label]>   n<note>   l<[text, lost?]>   t<readings>   e<end>
 //
 // Everything in angle brackets is JSON. Steps are not sent by the process: both sides count the calls.
 import type { Outcome } from '../protocol/outcome.ts';
@@ -58,17 +58,15 @@ export function parseFrame(line: string): Frame | undefined {
 }
 
 function parseCall(frame: string): Frame | undefined {
-  const toolAt = frame.indexOf('\t') + 1;
-  const inputAt = frame.indexOf('\t', toolAt) + 1;
+  const inputAt = frame.indexOf('\t') + 1;
   if (inputAt === 0) return undefined;
-  const line = Number(frame.slice(1, toolAt));
-  const tool: unknown = JSON.parse(frame.slice(toolAt, inputAt));
-  if (!isCount(line) || !isText(tool, MAX_TOOL_NAME_CHARS)) return undefined;
+  const tool: unknown = JSON.parse(frame.slice(1, inputAt));
+  if (!isText(tool, MAX_TOOL_NAME_CHARS)) return undefined;
   const json = frame.slice(inputAt);
   if (Buffer.byteLength(json) > MAX_INPUT_BYTES) return INPUT_BOUND;
   const input: unknown = JSON.parse(json);
   if (isTooDeep(input)) return undefined;
-  return { kind: 'call', call: line > 0 ? { tool, input, line } : { tool, input } };
+  return { kind: 'call', call: { tool, input } };
 }
 
 function parseReport(letter: string | undefined, value: unknown): Frame | undefined {

@@ -23,8 +23,6 @@ export interface ScriptCall {
   tool: string;
   /** Parsed from JSON, and otherwise unchecked. */
   input: unknown;
-  /** The script's line that made the call. */
-  line?: number;
 }
 
 /** Whelk's side of the channel. None of these may throw. */

@@ -4,8 +4,10 @@ import type { Others } from './others.ts';
 import type { Writer } from './writer.ts';
 
 export interface Events {
-  /** Committed by the end of this turn of the event loop. */
-  append(chat: string, body: EventBody): void;
+  /** Survives the process from the end of this turn of the event loop. With `spool`, it is committed a little later. */
+  append(chat: string, body: EventBody, options?: { spool: boolean }): void;
+  /** Adds an event of an earlier time to the commit that is under way. */
+  insert(chat: string, at: string, body: EventBody): void;
   /** A chat's events in order; with `after`, those past that `seq`. */
   read<Type extends EventType = EventType>(
     chat: string,
@@ -26,6 +28,8 @@ interface Row {
   at: string;
   body: string;
 }
+
+const INSERT = 'INSERT INTO events (chat, seq, type, at, body) VALUES (?, ?, ?, ?, ?)';
 
 const toEvent = ({ chat, seq, at, body }: Row): ChatEvent => stamp(JSON.parse(body) as EventBody, chat, seq, at);
 
@@ -80,7 +84,8 @@ export function openEvents(database: Database, writer: Writer, others: Others): 
   }
 
   return {
-    append(chat, body) {
+    insert: (chat, at, body) => void database.insert(INSERT, chat, nextSeq(chat), body.type, at, JSON.stringify(body)),
+    append(chat, body, options) {
       const at = now();
       const json = JSON.stringify(body);
       let id = 0;
@@ -90,14 +95,7 @@ export function openEvents(database: Database, writer: Writer, others: Others): 
           const retried = id !== 0;
           seq = !retried && previous?.chat === chat ? previous.seq + 1 : nextSeq(chat);
           id = -1;
-          id = database.insert(
-            'INSERT INTO events (chat, seq, type, at, body) VALUES (?, ?, ?, ?, ?)',
-            chat,
-            seq,
-            body.type,
-            at,
-            json,
-          );
+          id = database.insert(INSERT, chat, seq, body.type, at, json);
           previous = { chat, seq };
         },
         () => {
@@ -108,6 +106,7 @@ export function openEvents(database: Database, writer: Writer, others: Others): 
           unheard.push(stamp(body, chat, seq, at));
           tell();
         },
+        options?.spool ? ['event', chat, at, json] : undefined,
       );
     },
     read<Type extends EventType>(

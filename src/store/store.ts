@@ -14,6 +14,7 @@ import { openRuns, type Runs } from './runs.ts';
 import { openSecrets, type Secrets } from './secrets.ts';
 import { openSettings, type SettingsFile } from './settings.ts';
 import { type OpenShelf, openShelves } from './shelves.ts';
+import { openSpool, type Spool } from './spool.ts';
 import { createWriter, type Writer } from './writer.ts';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -42,6 +43,7 @@ export interface Store {
   writer: Writer;
   /** For the modules of this folder. */
   database: Database;
+  spool: Spool;
   close(): void;
 }
 
@@ -66,12 +68,13 @@ function makeHome(path: string): string {
 export function openStore(env: Environment): Store {
   const home = makeHome(homeOf(env));
   const database = openDatabase(join(home, 'whelk.db'));
-  const writer = createWriter(database);
-  const others = watchOthers(database);
   const owner = openOwner(home);
+  const spool = openSpool(home, owner);
+  const writer = createWriter(database, spool);
+  const others = watchOthers(database);
   const events = openEvents(database, writer, others);
   return {
-    ...{ home, env, database, writer, others, owner, events },
+    ...{ home, env, database, spool, writer, others, owner, events },
     userHome: userHomeOf(env),
     settings: openSettings(home),
     sampleHosts: new Set(),
@@ -87,6 +90,7 @@ export function openStore(env: Environment): Store {
         writer.flush();
       } finally {
         database.close();
+        spool.close();
         owner.close();
       }
     },

@@ -1,13 +1,20 @@
 import { messageOf, Problem } from '../protocol/problem.ts';
 import { type Database, isFull } from './database.ts';
+import type { Spool, Spooled } from './spool.ts';
+
+/** How long spooled writes wait for their commit, and so how late others hear of them. */
+const SPOOLED_MS = 20;
 
 /**
  * Gathers writes into one commit for each turn of the event loop. A script's next call is not read
  * before that commit, so it costs the script no time, and calls that run side by side share one sync.
  */
 export interface Writer {
-  /** `write` runs again if its commit failed. `committed` runs once, after the commit that held. */
-  later(write: () => void, committed?: () => void): void;
+  /**
+   * `write` runs again if its commit failed. `committed` runs once, after the commit that held.
+   * With `spooled`, which `unspool` must know, the write may go to the spool instead, and into a later commit.
+   */
+  later(write: () => void, committed?: () => void, spooled?: Spooled): void;
   /** Commits what is waiting, and then `work`, in one transaction. */
   now<Result>(work: () => Result, options?: { sync?: boolean }): Result;
   flush(): void;
@@ -27,9 +34,12 @@ function unwritten(error: unknown): Problem {
   return new Problem(`Whelk could not write its record, in its home: ${messageOf(error)}.${advice}`);
 }
 
-export function createWriter(database: Database): Writer {
+export function createWriter(database: Database, spool: Spool): Writer {
   let waiting: Waiting[] = [];
   let sync: PromiseWithResolvers<void> | undefined;
+  /** Of the writes since the last turn of the event loop. Unset once one of them needs a commit. */
+  let toSpool: Spooled[] | undefined = [];
+  let timer: NodeJS.Timeout | undefined;
   let scheduled = false;
   let committing = false;
   const failureListeners = new Set<(problem: Problem) => void>();
@@ -40,6 +50,8 @@ export function createWriter(database: Database): Writer {
     // A commit that need not be synced leaves a waiting sync alone, so that more calls get to share it.
     const syncing = options.sync ? sync : undefined;
     waiting = [];
+    toSpool = [];
+    timer = void clearTimeout(timer);
     if (syncing) sync = undefined;
     let result: Result;
     committing = true;
@@ -50,12 +62,14 @@ export function createWriter(database: Database): Writer {
       }, options);
     } catch (error) {
       waiting = batch.concat(waiting);
+      toSpool = undefined;
       const problem = error instanceof Problem ? error : unwritten(error);
       syncing?.reject(problem);
       throw problem;
     } finally {
       committing = false;
     }
+    spool.clear();
     syncing?.resolve();
     for (const { committed } of batch) committed?.();
     return result;
@@ -65,26 +79,34 @@ export function createWriter(database: Database): Writer {
     if (!committing && waiting.length > 0) now(() => {});
   }
 
+  function commit(): void {
+    try {
+      if (sync) now(() => {}, { sync: true });
+      else flush();
+    } catch (error) {
+      if (!(error instanceof Problem)) throw error;
+      for (const listener of failureListeners) listener(error);
+    }
+  }
+
   function schedule(): void {
     if (scheduled) return;
     scheduled = true;
     setImmediate(() => {
       scheduled = false;
-      try {
-        if (sync) now(() => {}, { sync: true });
-        else flush();
-      } catch (error) {
-        if (!(error instanceof Problem)) throw error;
-        for (const listener of failureListeners) listener(error);
-      }
+      if (sync || !toSpool?.length || !spool.add(toSpool)) return commit();
+      toSpool = [];
+      timer ??= setTimeout(commit, SPOOLED_MS);
     });
   }
 
   return {
     now,
     flush,
-    later(write, committed) {
+    later(write, committed, spooled) {
       waiting.push({ write, committed });
+      if (spooled) toSpool?.push(spooled);
+      else toSpool = undefined;
       schedule();
     },
     synced() {

@@ -81,8 +81,9 @@ test('Undo and the journal last as long as the setting says, and the story says 
   expect((await place.whelk(['show', run.run])).stdout).toContain('Undo expired');
   expect(holding(place.home, 'a-deleted-secret')).toEqual([]);
   expect(holding(place.home, 'a-long-secret '.repeat(100))).toEqual([]);
-  for (const command of [['undo', run.run, '--yes'], ['resume']])
-    expect(await place.whelk(command)).toMatchObject({ status: 1, stderr: expect.stringContaining('expired') });
+  const expired = expect.stringContaining('expired');
+  expect(await place.whelk(['undo', run.run, '--yes'])).toMatchObject({ status: 1, stdout: expired });
+  expect(await place.whelk(['resume'])).toMatchObject({ status: 1, stderr: expired });
 });
 
 test('deleting a chat deletes all that it read and kept, and nothing of another chat', async () => {

@@ -6,7 +6,7 @@ import { serve } from '../../src/sandbox/serve.ts';
 import { JOB, recordingHost } from './sealed.ts';
 
 const RETURN = 'e{"kind":"returned","isJson":false,"unheeded":[]}';
-const CALL = 'c1\t"Echo"\t{}';
+const CALL = 'c"Echo"\t{}';
 
 async function serveShell(script: string, lines: string[] = [], own = {}) {
   const { host, heard } = recordingHost(own);
@@ -25,8 +25,8 @@ test.each([
   ['an unknown kind', 'x{}'],
   ['an empty line', ''],
   ["one of Whelk's own frames", 'd1 {}'],
-  ['broken JSON', 'c1\t"Echo"\t{'],
-  ['a tool that is not a name', 'c1\t["Echo"]\t{}'],
+  ['broken JSON', 'c"Echo"\t{'],
+  ['a tool that is not a name', 'c["Echo"]\t{}'],
   ['a note that is not text', 'n{"length":1}'],
   ['progress below zero', 'p[-1,2,""]'],
   ['an end that only Whelk may declare', 'e{"kind":"killed"}'],

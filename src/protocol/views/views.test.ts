@@ -54,7 +54,7 @@ test('a run is one row, a reply is joined up, and an unknown event is passed ove
   expect([[...underWay], marks]).toEqual([['u'], [{ mark: 'private', source: 'a' }]]);
 });
 
-test('a stream that is cut anywhere, and repeats itself, folds to the same timeline', () => {
+test('a stream that is cut anywhere, and repeats itself, folds to the same timeline', async () => {
   const whole = foldTimeline(EMPTY_TIMELINE, TURN);
   const cuts = fc.array(fc.tuple(fc.nat(TURN.length), fc.nat(5)));
   const property = fc.property(cuts, (pieces) => {
@@ -65,7 +65,7 @@ test('a stream that is cut anywhere, and repeats itself, folds to the same timel
     expect([...timeline.rows]).toEqual([...whole.rows]);
     expect(timeline).toEqual(whole);
   });
-  fc.assert(property, { seed: 1 });
+  await fc.assert(property, { seed: 1 });
   expect(EMPTY_TIMELINE.rows.size).toBe(0);
 });
 

@@ -11,7 +11,7 @@ const RESERVED_NAMES = ['then', 'toJSON', '__proto__'];
 
 interface Call extends PromiseWithResolvers<unknown> {
   frame: string;
-  line: number;
+  line(): number;
 }
 
 type ToolFunction = (input?: unknown) => Promise<unknown>;
@@ -76,8 +76,9 @@ export class Calls {
     const error = new Error(String(value));
     if (frame[0] === 'n')
       Object.defineProperty(error, 'name', { value: 'Declined', writable: true, configurable: true });
-    error.stack = `${error}\n    at ${SCRIPT_FILE}:${call.line}`;
-    this.#places.set(error, { line: call.line, step });
+    const line = call.line();
+    error.stack = `${error}\n    at ${SCRIPT_FILE}:${line}`;
+    this.#places.set(error, { line, step });
     call.reject(error);
   }
 
@@ -100,7 +101,7 @@ export class Calls {
       const line = callingLine(tool);
       const { promise, resolve, reject } = Promise.withResolvers<unknown>();
       const isFirstInLine = this.#queued.size === 0;
-      this.#queued.set(++this.#made, { promise, resolve, reject, line, frame: `c${line}\t${quoted}\t${json}` });
+      this.#queued.set(++this.#made, { promise, resolve, reject, line, frame: `c${quoted}\t${json}` });
       if (isFirstInLine) this.advance();
       return promise;
     };

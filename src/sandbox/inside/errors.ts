@@ -23,11 +23,11 @@ export function hideOtherFrames(): void {
   };
 }
 
-/** The line of the script that called `callee`, or 0. */
-export function callingLine(callee: (...given: never[]) => unknown): number {
+/** Gives the line of the script that called `callee`, or 0. Finding it is slow, so that waits until it is asked for. */
+export function callingLine(callee: (...given: never[]) => unknown): () => number {
   const probe = new LineProbe();
   Error.captureStackTrace(probe, callee);
-  return Number(probe.stack) || 0;
+  return () => Number(probe.stack) || 0;
 }
 
 /** Whatever the script threw, which may fight being read. */

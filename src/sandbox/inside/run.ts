@@ -12,6 +12,7 @@ import { installLibrary } from './library.ts';
 import { Random } from './random.ts';
 import { Timers } from './timers.ts';
 import { awaitInside, bounded, clipped, readable, strictJson } from './values.ts';
+import { warmUp } from './warm-up.ts';
 
 // Taken now, because the fence removes them from the global scope.
 const { Script } = process.getBuiltinModule('node:vm');
@@ -51,6 +52,7 @@ class Run {
       this.#channel.flush();
     };
     raiseFence(installLibrary({ clock: this.#clock, random: this.#random, timers: this.#timers, send }));
+    warmUp();
   }
 
   start(): void {

@@ -4,6 +4,9 @@ import { MAX_JSON_DEPTH, MAX_TEXT_CHARS } from '../limits.ts';
 import type { Lost } from '../sandbox.ts';
 
 const isObject = (value: unknown): value is object => typeof value === 'object' && value !== null;
+const isPlain = (value: object): boolean => Array.isArray(value) || Object.getPrototypeOf(value) === Object.prototype;
+const isScalar = (value: unknown): boolean =>
+  typeof value === 'string' || typeof value === 'boolean' || Number.isFinite(value);
 
 export function bounded(text: string, maxChars: number): string {
   if (text.length <= maxChars) return text;
@@ -66,6 +69,7 @@ export function logText(values: unknown[]): string {
 
 /** `value` as JSON. Throws where `JSON.stringify` would quietly change it into something else. */
 export function strictJson(value: unknown): string {
+  if (isObject(value) && isPlain(value) && Object.values(value).every(isScalar)) return JSON.stringify(value);
   let objects = 0;
   const json = JSON.stringify(value, (key, given: unknown) => {
     const kind = lostKind(given);
@@ -116,6 +120,5 @@ export async function awaitInside(value: unknown, seen = new Set<object>()): Pro
 
 /** Most of a large result is plain rows, and a promise for each would take more memory than the rows do. */
 function isFlat(value: object): boolean {
-  const isPlain = Array.isArray(value) || Object.getPrototypeOf(value) === Object.prototype;
-  return isPlain && !Object.values(value).some(isObject);
+  return isPlain(value) && !Object.values(value).some(isObject);
 }

@@ -1,5 +1,5 @@
 import { Cpu } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useRef, useState } from 'react';
 import type { RequestOf } from '../../protocol/api.ts';
 import type { SettingsView } from '../../protocol/api-settings.ts';
 import { api } from '../api.ts';
@@ -15,14 +15,18 @@ import { ConnectModel, KINDS } from './connect-model.tsx';
 function Roles({ settings }: { settings: SettingsView }): ReactNode {
   const { model, helperModel, fallbacks, providers } = settings;
   const action = useAction();
+  const saving = useRef(Promise.resolve());
   const ids = (own: SettingsView['providers']) =>
     own.flatMap(({ models }) => models.map(({ id }) => [id, id] as const));
   const byApi = providers.filter(({ kind }) => kind !== 'codex' && kind !== 'claude-code');
   const none = ['', 'None'] as const;
   const sets = (value: string | undefined, change: (id: string | null) => RequestOf<'PATCH /settings'>) => ({
     value: value ?? '',
-    onChange: ({ target }: { target: { value: string } }) =>
-      action.run(() => api('PATCH /settings', change(target.value || null))),
+    onChange({ target }: { target: { value: string } }) {
+      const request = change(target.value || null);
+      // Typing in a list makes several choices in a row, and the last must win.
+      saving.current = saving.current.then(() => action.run(() => api('PATCH /settings', request)));
+    },
   });
   return (
     <Section title="Which does what">
