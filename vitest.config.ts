@@ -1,11 +1,14 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
   test: {
     include: ['src/**/*.test.{ts,tsx}', 'test/**/*.test.ts'],
     globalSetup: ['test/support/build.ts'],
-    // Most tests wait on a child process, so no core needs to be kept free for Vitest itself.
-    maxWorkers: '100%',
+    // Most tests wait on a child process, so there are more workers than cores.
+    maxWorkers: availableParallelism() + 1,
+    // No module holds state and none is mocked, so files can share a worker.
+    isolate: false,
     // Tests wait for events, so these only catch a hang.
     testTimeout: 120_000,
     hookTimeout: 120_000,

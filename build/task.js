@@ -27,10 +27,14 @@ async function start(node, args) {
   handOver(node, args);
 }
 
-async function test(node, args) {
+async function programs(node) {
   for (const group of existsSync(PROGRAMS) ? readdirSync(PROGRAMS) : []) {
     if (existsSync(join(PROGRAMS, group, 'package-lock.json'))) await installIfStale(node, join(PROGRAMS, group));
   }
+}
+
+async function test(node, args) {
+  await programs(node);
   await buildIfStale(node);
   mkdirSync(OWN_CACHE, { recursive: true });
   const report = join(OWN_CACHE, `tests-${process.pid}.json`);
@@ -60,9 +64,13 @@ async function bench(node, args) {
   return run(node, ['bench/index.ts', ...args]);
 }
 
-const lint = (node, args) => run(node, [programOf('@biomejs/biome', 'biome'), 'check', '.', ...args]);
+const lint = (node, args) =>
+  Math.max(
+    run(node, [programOf('@biomejs/biome', 'biome'), 'check', '--error-on-warnings', '.', ...args]),
+    run(node, [programOf('knip', 'knip')]),
+  );
 
-const TASKS = { start, test, typecheck, bench, lint, build: buildIfStale };
+const TASKS = { start, test, programs, typecheck, bench, lint, build: buildIfStale };
 
 try {
   const [name, ...args] = process.argv.slice(2);

@@ -1,10 +1,10 @@
 import { chmodSync, mkdirSync, realpathSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { messageOf, Problem } from '../protocol/problem.ts';
 import { type Chats, openChats } from './chats.ts';
 import { type Database, openDatabase } from './database.ts';
 import { type Events, openEvents } from './events.ts';
+import { homeOf, userHomeOf } from './home.ts';
 import { type Journal, openJournal } from './journal.ts';
 import { type Ledger, openLedger } from './ledger.ts';
 import { type Live, openLive } from './live.ts';
@@ -45,12 +45,6 @@ export interface Store {
   database: Database;
   spool: Spool;
   close(): void;
-}
-
-const userHomeOf = (env: Environment): string => env.HOME || env.USERPROFILE || homedir();
-
-export function homeOf(env: Environment): string {
-  return resolve(env.WHELK_HOME || join(userHomeOf(env), '.whelk'));
 }
 
 function makeHome(path: string): string {

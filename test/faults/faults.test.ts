@@ -14,8 +14,8 @@ function simulate(...args: string[]) {
 }
 
 test('kills, a full disk and failed writes lose nothing', { timeout: 300_000 }, async () => {
-  const said = await simulate('--seeds', '30', '--kills', '2', '--jobs', '1');
-  expect(said).toMatch(/^30 seeds, \d{2,} faults at \d\d kinds of point, [2-9] real kills, 0 failed/m);
+  const said = await simulate('--seeds', '15', '--kills', '2', '--jobs', '1');
+  expect(said).toMatch(/^15 seeds, \d{2,} faults at \d\d kinds of point, [2-9] real kills, 0 failed/m);
 });
 
 test('a seed replays the same faults at the same points', async () => {

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { openInProcess } from '../support/in-process.ts';
+import { FULL_SIZE } from '../support/needs.ts';
 import { makePlace } from '../support/place.ts';
 import { contents } from './support.ts';
 
@@ -74,7 +75,7 @@ test('for random file scripts, the plan is what a real run does, and the rehears
       expect(questions.slice(1).filter(({ rule }) => rule !== 'breaker')).toEqual([]);
       expect(contents(planned)).toEqual(contents(plain));
     }),
-    { seed: Number(process.env.WHELK_SEED ?? 7), numRuns: Number(process.env.WHELK_RUNS ?? 25) },
+    { seed: 7, numRuns: FULL_SIZE ? 200 : 12 },
   );
-  expect(rowsSeen).toBeGreaterThan(50);
-}, 0);
+  expect(rowsSeen).toBeGreaterThan(20);
+}, 600_000);

@@ -122,9 +122,9 @@ test('a script asks three things of Whelk, and leaves nothing for the next', asy
     globalThis.left = 1;
     progress(1, 2, 'half');
     note('Hello');
-    return tools.Echo({ text: 'a\\nc0\\t"Forged"\\t{}\\n' });`);
+    return tools.Echo({ text: 'a\\nc"Forged"\\t{}\\n' });`);
   expect(first).toMatchObject({ progress: [[1, 2, 'half']], notes: ['Hello'] });
-  expect(first.calls).toEqual([{ tool: 'Echo', input: { text: 'a\nc0\t"Forged"\t{}\n' }, line: 5 }]);
+  expect(first.calls).toEqual([{ tool: 'Echo', input: { text: 'a\nc"Forged"\t{}\n' } }]);
   expect((await run('return typeof left')).value).toBe('undefined');
 });
 

@@ -15,6 +15,9 @@ export function needs(suite: string, programs: string[], install: string): [stri
     : [suite, { skip: false }];
 }
 
+/** The slowest tests run at a smaller size unless this is set. */
+export const FULL_SIZE = Boolean(process.env.WHELK_TEST_FULL);
+
 /** The folder of outside data that is not part of the project. */
 export const TEST_DATA = process.env.WHELK_TEST_DATA ?? '';
 

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { restoreBackup } from '../../files/backup/restore.ts';
-import { homeOf } from '../../store/store.ts';
+import { homeOf } from '../../store/home.ts';
 import type { DefineCommand } from '../command.ts';
 
 export const define: DefineCommand = (command, act) => {

@@ -1,3 +1,4 @@
+import { MAX_CALLS_AT_ONCE } from '../limits.ts';
 import { LineReader } from '../lines.ts';
 
 // An `import` of a built-in module evaluates all of its lazy exports, which slows the start.
@@ -6,6 +7,8 @@ const { exit } = process;
 const { Buffer: Bytes } = globalThis;
 
 const READ_BYTES = 2 ** 16;
+/** Half of the calls that may be out, so that Whelk works on one half while the script works on the other. */
+const FRAMES_PER_WRITE = MAX_CALLS_AT_ONCE / 2;
 
 /** The process's end of the channel. It blocks, which is quickest, and holds back a script that floods Whelk. */
 export class Channel {
@@ -13,16 +16,18 @@ export class Channel {
   readonly #reader = new LineReader(() => Number.POSITIVE_INFINITY);
   readonly #inbox: string[] = [];
   #outbox = '';
+  #posted = 0;
   #isListening = false;
 
   post(frame: string): void {
     this.#outbox += `${frame}\n`;
+    if (++this.#posted >= FRAMES_PER_WRITE) this.flush();
   }
 
   flush(): void {
     if (this.#outbox === '') return;
     const bytes = Bytes.from(this.#outbox);
-    this.#outbox = '';
+    [this.#outbox, this.#posted] = ['', 0];
     for (let sent = 0; sent < bytes.length; ) sent += writeSync(1, bytes, sent);
   }
 
