@@ -7,8 +7,6 @@ export default defineConfig({
     globalSetup: ['test/support/build.ts'],
     // Most tests wait on a child process, so there are more workers than cores.
     maxWorkers: availableParallelism() + 1,
-    // No module holds state and none is mocked, so files can share a worker.
-    isolate: false,
     // Tests wait for events, so these only catch a hang.
     testTimeout: 120_000,
     hookTimeout: 120_000,

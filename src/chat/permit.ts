@@ -60,7 +60,7 @@ async function putToPerson(
   route: Route,
   passage: Passage,
   card: Card,
-  asking: Asking | undefined,
+  { asking, review }: { asking: Asking | undefined; review: Review | undefined },
 ): Promise<Permission> {
   const { request, call } = passage;
   const diff = await diffOf(passage);
@@ -68,7 +68,10 @@ async function putToPerson(
   if (reply.answer === 'preview') request.run?.preview();
   if (request.halt.aborted)
     return declined(reply.answer === 'preview' ? 'Held for a preview.' : 'Stopped before it started.');
-  if (reply.text === HAPPENED && reply.answer === 'allow') return { kind: 'happened' };
+  if (review?.doubtful && reply.text === HAPPENED && reply.answer === 'allow') {
+    review.doubtful.happened();
+    return { kind: 'happened' };
+  }
   if (asking) route.guard.answered(call, asking, reply);
   if (reply.answer !== 'deny') return { kind: 'make', asked: true };
   return declined(
@@ -89,7 +92,7 @@ function weigh(
   const changing = isChanging(call.effect);
   const rehearsed = changing && request.run?.stage !== undefined;
   const card = rehearsed ? undefined : cardFor(asking, review, changing && request.run !== undefined);
-  if (card) return putToPerson(route, passage, card, asking);
+  if (card) return putToPerson(route, passage, card, { asking, review });
   if (asking) route.guard.answered(call, asking, YES);
   return rehearsed ? { kind: 'rehearse', reasons: asking?.reasons ?? [] } : GO;
 }

@@ -49,7 +49,7 @@ export interface Review {
   /** Whether the person has already said yes to this reason of the gate's. */
   covers?(reason: Reason): boolean;
   /** The call may have happened before a crash, and the person can say that it did. */
-  doubtful?: boolean;
+  doubtful?: { happened(): void };
 }
 
 /** Stands in for the world while changing calls are recorded and not made. */

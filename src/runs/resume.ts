@@ -121,10 +121,12 @@ export async function recallPast(host: RunHost, run: string, journal: RunJournal
       if (!isChanging(call.effect)) return undefined;
       const same = ({ tool, step, effect }: LedgerEntry): boolean =>
         tool === call.tool && (step === call.step || effect.summary === call.effect.summary);
-      if (doubtful.some(same)) {
+      const earlier = doubtful.find(same);
+      if (earlier) {
         const text =
           'The run was cut off in the middle of this, and it may have happened already. Allow does it again.';
-        return { reasons: [{ rule: 'tool', text }], doubtful: true };
+        const happened = (): void => host.store.ledger.settle(earlier.call, 'done', earlier.changes);
+        return { reasons: [{ rule: 'tool', text }], doubtful: { happened } };
       }
       const changed = watch.changed(call);
       if (changed === undefined) return undefined;

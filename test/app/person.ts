@@ -3,6 +3,7 @@ import axe from 'axe-core';
 import type { BrowserContext, Locator } from 'playwright-core';
 import { afterAll, expect, onTestFinished } from 'vitest';
 import { launchBrowser } from '../support/browser.ts';
+import { FULL_SIZE } from '../support/needs.ts';
 
 const WIDE = { viewport: { width: 1200, height: 800 }, colorScheme: 'light' } as const;
 const PHONE = { viewport: { width: 390, height: 800 }, colorScheme: 'dark' } as const;
@@ -109,10 +110,10 @@ export async function visit(address: string, { mouse = false } = {}) {
       await use(front().getByRole('navigation').getByRole('link', { name }).first(), 'Enter');
       await page.locator('dialog').waitFor({ state: 'detached' });
     },
-    /** Holds what is on the screen to axe and to the screen's width, wide and light as well as narrow and dark. */
+    /** Holds what is on the screen to axe and to the screen's width. At full size, that is both screens. */
     async look(state: string) {
       if (!(await page.evaluate('"axe" in window'))) await page.evaluate(axe.source);
-      for (const screen of [other, own]) {
+      for (const screen of FULL_SIZE || PICTURES ? [other, own] : [own]) {
         await turnTo(screen);
         expect.soft(await page.evaluate(flawsOnPage), `${state}, ${screen.colorScheme}`).toEqual([]);
         if (PICTURES) await page.screenshot({ path: join(PICTURES, `${state}-${screen.colorScheme}.png`) });

@@ -64,6 +64,7 @@ describe(...needsDovecot('sending mail'), () => {
     expect((await running.ended).questions).toMatchObject([{ step: 2 }]);
     const last = await place.whelk(['resume', '--json'], { answer: happened });
     expect([last.status, last.questions.map(({ step }) => step)]).toEqual([0, [4]]);
+    expect(last.run.result).not.toContain('not known');
     expect(reached(smtp)).toEqual(addresses);
   });
 

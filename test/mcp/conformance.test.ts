@@ -5,6 +5,7 @@ import { type AddressInfo, createServer } from 'node:net';
 import { dirname, join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { MCP_PROGRAMS, needsMcpPrograms, signingIn } from '../support/mcp.ts';
+import { FULL_SIZE } from '../support/needs.ts';
 import { makePlace, type Place } from '../support/place.ts';
 
 const SUITE = join(MCP_PROGRAMS, '@modelcontextprotocol/conformance/dist/index.js');
@@ -15,7 +16,10 @@ const CLIENT = `const { MCP_CONFORMANCE_SCENARIO: name, MCP_CONFORMANCE_CONTEXT:
 require('node:net').connect(PORT, '127.0.0.1').resume().write(JSON.stringify([name, process.argv[2], context]));`;
 
 /** Extensions for signing in with no person. */
-const LEFT_OUT = /^auth\/(client-credentials|cross-app-access)-/;
+const EXTENSIONS = /^auth\/(client-credentials|cross-app-access)-/;
+/** The variants of finding a server's sign-in, of scopes and of the token request. */
+const VARIANTS = /^auth\/(metadata-var|scope-(from|omitted)|token-endpoint|2025-03-26)/;
+const isLeftOut = (name: string) => EXTENSIONS.test(name) || (!FULL_SIZE && VARIANTS.test(name));
 /** The right end of these is to give up. */
 const REFUSED = {
   'auth/resource-mismatch': expect.stringContaining('does not match'),
@@ -48,14 +52,14 @@ async function play(place: Place, name: string, url: string, context: string) {
 const isLate = (check: any) => check.id === 'client-sse-retry-timing' && / late /.test(check.errorMessage);
 
 describe(...needsMcpPrograms('the conformance suite'), () => {
-  test('passes every client scenario that is not an extension', { timeout: HANG_MS }, async () => {
+  test('passes the client scenarios that are not extensions', { timeout: HANG_MS }, async () => {
     const place = makePlace({ files: { 'client.cjs': CLIENT } });
     const errors: Record<string, string | undefined> = {};
     let played = Promise.resolve();
     const desk = createServer(async (socket) => {
       const [name, url, context] = JSON.parse((await once(socket, 'data'))[0]);
       played = played.then(async () => {
-        if (!LEFT_OUT.test(name)) errors[name] = await play(place, name, url, context).catch(String);
+        if (!isLeftOut(name)) errors[name] = await play(place, name, url, context).catch(String);
         socket.end();
       });
     });
@@ -69,8 +73,8 @@ describe(...needsMcpPrograms('the conformance suite'), () => {
 
     expect(errors).toEqual(REFUSED);
     const out = join(place.work, 'out');
-    const reports = globSync('**/checks.json', { cwd: out }).filter((file) => !LEFT_OUT.test(file));
-    expect(reports).toHaveLength(23);
+    const reports = globSync('**/checks.json', { cwd: out }).filter((file) => !isLeftOut(file));
+    expect(reports).toHaveLength(FULL_SIZE ? 23 : 12);
     for (const file of reports) {
       const checks: any[] = JSON.parse(readFileSync(join(out, file), 'utf8'));
       const statuses = checks.filter((check) => check.status !== 'INFO' && !isLate(check)).map((check) => check.status);
