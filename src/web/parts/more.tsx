@@ -2,6 +2,8 @@ import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { figure } from '../../protocol/text.ts';
 
 const PAGE_ROWS = 50;
+/** A list that grows by itself takes smaller steps, so that no step holds up the page. */
+const EAGER_ROWS = 20;
 
 function More({ left, eager, onMore }: { left: number; eager: boolean; onMore(): void }): ReactNode {
   const ref = useRef<HTMLButtonElement>(null);
@@ -20,7 +22,8 @@ function More({ left, eager, onMore }: { left: number; eager: boolean; onMore():
 
 /** The start of a long list, and a button for more of it. An `eager` one presses itself when it is scrolled to. */
 export function usePaged<Item>(items: readonly Item[], { eager = false } = {}): [shown: Item[], more: ReactNode] {
-  const [count, setCount] = useState(PAGE_ROWS);
+  const step = eager ? EAGER_ROWS : PAGE_ROWS;
+  const [count, setCount] = useState(step);
   const left = items.length - count;
-  return [items.slice(0, count), left > 0 && <More {...{ left, eager }} onMore={() => setCount(count + PAGE_ROWS)} />];
+  return [items.slice(0, count), left > 0 && <More {...{ left, eager }} onMore={() => setCount(count + step)} />];
 }
