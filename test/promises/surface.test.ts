@@ -83,7 +83,7 @@ async function surface() {
   ];
 }
 
-describe(...needs('the public surface', ['bwrap', 'socat', 'rg'], 'apt install bubblewrap socat ripgrep'), () => {
+describe(...needs('the public surface', ['bwrap'], 'sudo apt install bubblewrap'), () => {
   test('has lost nothing, and its additions are in the snapshot', async () => {
     const lines = new Set(await surface());
     const promised = existsSync(SNAPSHOT) ? readFileSync(SNAPSHOT, 'utf8').trimEnd().split('\n') : [];
