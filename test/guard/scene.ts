@@ -9,13 +9,12 @@ import { makePlace, type PlaceOptions } from '../support/place.ts';
 import { startSite } from '../support/site.ts';
 import { startSmtp } from '../support/smtp.ts';
 
-const COMMAND_PROGRAMS = process.platform === 'linux' ? ['bwrap', 'socat', 'rg'] : [];
+const COMMAND_PROGRAMS = process.platform === 'linux' ? ['bwrap'] : [];
 
-export const needsCommands = (suite: string) =>
-  needs(suite, COMMAND_PROGRAMS, 'sudo apt install bubblewrap socat ripgrep');
+export const needsCommands = (suite: string) => needs(suite, COMMAND_PROGRAMS, 'sudo apt install bubblewrap');
 
 export const needsAll = (suite: string) =>
-  needs(suite, ['dovecot', ...COMMAND_PROGRAMS], 'sudo apt install dovecot-imapd bubblewrap socat ripgrep');
+  needs(suite, ['dovecot', ...COMMAND_PROGRAMS], 'sudo apt install dovecot-imapd bubblewrap');
 
 export function writeAll(folder: string, files: Record<string, string | Uint8Array>) {
   for (const [path, content] of Object.entries(files)) {
