@@ -3,6 +3,7 @@ import { openDisk } from '../files/disk.ts';
 import type { Outcome } from '../protocol/outcome.ts';
 import { Declined, Problem } from '../protocol/problem.ts';
 import type { Reason } from '../protocol/question.ts';
+import { isOff } from '../protocol/tools-off.ts';
 import type { CheckedCall } from '../runs/call.ts';
 import type { RunHost } from '../runs/host.ts';
 import { RunScriptInput } from '../runs/request.ts';
@@ -69,7 +70,7 @@ function hostFor(route: Route, sandbox: Sandbox, options: () => ChatRow, counted
 /** A script has no power of its own, so starting one asks nothing. Its calls are judged one by one. */
 async function runScriptTool(host: RunHost, given: unknown, signal: AbortSignal): Promise<Outcome> {
   try {
-    if (host.store.settings.current().tools.off.includes(RUN_SCRIPT.name))
+    if (isOff(host.store.settings.current().tools.off, RUN_SCRIPT.name))
       throw new Declined('You turned run_script off in Settings.');
     const { resume, script, title = 'A script', ...rest } = checkInput(RUN_SCRIPT, given);
     if (!resume && script === undefined)

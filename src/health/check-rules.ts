@@ -3,6 +3,7 @@ import type { Finding } from '../protocol/health.ts';
 import { nearest } from '../protocol/nearest.ts';
 import type { YourRule } from '../protocol/settings/guard.ts';
 import { counted } from '../protocol/text.ts';
+import { isOff } from '../protocol/tools-off.ts';
 import { inputSchemaOf } from '../tools/catalogue/schemas.ts';
 import type { Tool } from '../tools/tool.ts';
 import type { Check } from './checks.ts';
@@ -34,7 +35,7 @@ export const check: Check = async ({ store, registry }) => {
     const fault = faultOf(rule, tools);
     return fault ? [`Your rule ${index + 1} ${fault}`] : [];
   });
-  for (const name of off.filter((one) => !names.includes(one))) {
+  for (const name of off.filter((one) => !names.some((tool) => isOff([one], tool)))) {
     // A tool that Whelk knows and cannot offer here may well be turned off.
     if ((await registry.whyNot(name)) === undefined)
       texts.push(`"tools.off" names ${name}, which is no tool.${suggestion(name, names)}`);

@@ -77,3 +77,9 @@ test('control characters in a name never reach the terminal', async () => {
   expect(all).toContain('[2J');
   expect([...all].filter((char) => char !== '\n' && /\p{Cc}/u.test(char))).toEqual([]);
 });
+
+test('a tool is off however its name was typed', async () => {
+  const place = makePlace({ settings: { tools: { off: [' ls ', 'ＲＥＡＤ.'] } } });
+  const { run } = await place.run(`await Promise.allSettled([tools.LS({}), tools.Read({ file_path: 'a' })])`);
+  expect(run.declined).toBe(2);
+});

@@ -1,4 +1,5 @@
+import { isOff } from '../../protocol/tools-off.ts';
 import { type Rule, refuse } from '../rule.ts';
 
 export const off: Rule = ({ tool }, { toolsOff }) =>
-  toolsOff.includes(tool) ? refuse(`You turned ${tool} off in Settings.`) : undefined;
+  isOff(toolsOff, tool) ? refuse(`You turned ${tool} off in Settings.`) : undefined;

@@ -11,6 +11,7 @@ import type { YourRule } from '../../protocol/settings/guard.ts';
 import type { Settings } from '../../protocol/settings/index.ts';
 import { mailAccountsOf } from '../../protocol/settings/mail.ts';
 import { shorten } from '../../protocol/text.ts';
+import { isOff } from '../../protocol/tools-off.ts';
 import { openGrants } from '../../store/grants.ts';
 import { openSkills } from '../../store/skills.ts';
 import type { Store } from '../../store/store.ts';
@@ -94,12 +95,12 @@ export function settingHandlers({ whelk, folders, finish }: Desk): Handlers<keyo
         about: shorten(tool.description.split(/[.;]\s|\.$|\n/)[0] ?? '', ABOUT_CHARS),
         server: tool.service?.server,
         fields: Object.keys(inputSchemaOf(tool).properties ?? {}),
-        on: !off.includes(tool.name),
+        on: !isOff(off, tool.name),
       }));
     },
     async 'PATCH /tools/:tool'({ tool, on }) {
       if (!on && !(await registry.find(tool))) throw new NotFound(`There is no tool named ${tool}.`);
-      const others = settings.refresh().tools.off.filter((name) => name !== tool);
+      const others = settings.refresh().tools.off.filter((name) => !isOff([name], tool));
       settings.set(['tools', 'off'], on ? others : [...others, tool]);
       return {};
     },
