@@ -51,7 +51,7 @@ test("the person's rules hold from the next turn, and Health names those that ca
     { verdict: 'refuse', tool: 'Delet' },
     { verdict: 'ask', tool: 'Read', when: { filepath: '*' } },
   ];
-  place.configure({ rules, tools: { off: ['grep', 'run_script', 'MailSend'] } });
+  place.configure({ rules, tools: { off: ['Grap', 'run_script', 'MailSend'] } });
   await one.say('Again.');
   expect(await one.fate('Write', note)).toBe('allow');
   expect(await one.call('Write', { ...note, file_path: 'x/../keep/b.txt' })).toEqual({
@@ -61,7 +61,7 @@ test("the person's rules hold from the next turn, and Health names those that ca
   expect((await check(whelk)).map(({ text }) => text)).toEqual([
     'Your rule 3 names Delet, which is no tool that works here. Did you mean Delete?',
     'Your rule 4 names filepath, which is no argument of Read. Did you mean file_path?',
-    '"tools.off" names grep, which is no tool. Did you mean Grep?',
+    '"tools.off" names Grap, which is no tool. Did you mean Grep?',
   ]);
 });
 
