@@ -167,7 +167,7 @@ return rows;`;
     await see('They are in prices.csv.');
     expect(app.place.read('prices.csv').split('\n')).toHaveLength(40);
     await press(/^Found 40 prices/);
-    await page.getByRole('row', { name: 'Mug 39 39.5' }).waitFor();
+    await page.getByRole('row', { name: 'Mug 19 19.5' }).waitFor();
     await press(/^What this chat has read/);
     await see('Content from outside');
     await look('marks');

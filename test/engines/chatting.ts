@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { onTestFinished } from 'vitest';
 import { converse } from '../../src/chat/converse/index.ts';
 import { openWhelk } from '../../src/chat/open.ts';
@@ -83,12 +84,15 @@ export const lastRequest = (server: MockModel) => server.requests.at(-1)!;
 export const ownProcesses = () => descendantsOf(process.pid).filter(({ command }) => !command.startsWith('ps '));
 
 /** The files under `folder` that hold the text in the clear. */
-export function filesHolding(folder: string, text: string) {
+export function filesHolding(folder: string, text: string): string[] {
   // Another process reads them, since closing a database's file in this one would drop its locks.
   try {
     return execFileSync('grep', ['-rlaF', '--', text, folder], { encoding: 'utf8' }).trim().split('\n');
   } catch (error: any) {
     if (error.status === 1) return [];
+    // A program that is still ending removes files of its own meanwhile.
+    if (existsSync(folder) && /^(.*No such file or directory\n)+$/.test(error.stderr))
+      return filesHolding(folder, text);
     throw error;
   }
 }
