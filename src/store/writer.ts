@@ -6,8 +6,8 @@ import type { Spool, Spooled } from './spool.ts';
 const SPOOLED_MS = 20;
 
 /**
- * Gathers writes into one commit for each turn of the event loop. A script's next call is not read
- * before that commit, so it costs the script no time, and calls that run side by side share one sync.
+ * Gathers writes into one commit for each turn of the event loop, so calls that run side by side share one sync.
+ * A turn whose writes can all be spooled adds them to the spool, and their commit follows a little later.
  */
 export interface Writer {
   /**
