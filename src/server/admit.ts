@@ -1,6 +1,7 @@
-import { hash, timingSafeEqual } from 'node:crypto';
+import { createHmac, hash, timingSafeEqual } from 'node:crypto';
 import type { Context, MiddlewareHandler } from 'hono';
 import { getCookie, setCookie } from 'hono/cookie';
+import { PASS } from '../protocol/pass.ts';
 
 const POLICY = [
   "default-src 'none'",
@@ -35,8 +36,10 @@ export interface Keys {
 const isSame = (given: string | undefined, secret: string): boolean =>
   given !== undefined && timingSafeEqual(hash('sha256', given, 'buffer'), hash('sha256', secret, 'buffer'));
 
+const isApi = ({ req }: Context): boolean => req.path.startsWith('/api/');
+
 function refuse(context: Context, status: 401 | 403, error: string): Response {
-  return context.req.path.startsWith('/api/') ? context.json({ error }, status) : context.text(error, status);
+  return isApi(context) ? context.json({ error }, status) : context.text(error, status);
 }
 
 /** A page on another port of this computer counts as the same site, and so is sent the cookie. */
@@ -52,13 +55,23 @@ export function admit({ port, token, ticket }: Keys): MiddlewareHandler {
   const hosts = ['127.0.0.1', 'localhost'].map((name) => new URL(`http://${name}:${port}`).host);
   // Cookies are shared between ports, so two apps need two names.
   const cookie = `whelk-${port}`;
+  const halfOf = (use: string): string => createHmac('sha256', token).update(use).digest('hex');
+  const [inCookie, pass] = [halfOf('cookie'), halfOf(PASS)];
   let ticketUsed = false;
 
   function signIn(context: Context, given: string): Response {
     if (!ticketUsed && isSame(given, ticket)) ticketUsed = true;
     else if (!isSame(given, token)) return refuse(context, 401, SIGNED_OUT);
-    setCookie(context, cookie, token, { httpOnly: true, sameSite: 'Strict', path: '/' });
-    return context.redirect('/', 303);
+    setCookie(context, cookie, inCookie, { httpOnly: true, sameSite: 'Strict', path: '/' });
+    return context.redirect(`/#${PASS}=${pass}`, 303);
+  }
+
+  /** The cookie alone opens only the page's own files, which are the same for everyone. */
+  function isKnown(context: Context): boolean {
+    const { req } = context;
+    const bearer = req.header('authorization')?.match(/^Bearer (.+)$/i)?.[1];
+    if (bearer !== undefined) return isSame(bearer, token);
+    return isSame(getCookie(context, cookie), inCookie) && (!isApi(context) || isSame(req.query(PASS), pass));
   }
 
   function answerAtDoor(context: Context): Response | undefined {
@@ -68,8 +81,7 @@ export function admit({ port, token, ticket }: Keys): MiddlewareHandler {
     if (isFromElsewhere(context, host)) return refuse(context, 403, 'Whelk answers only its own page.');
     const given = req.method === 'GET' && req.path === '/' ? req.query('token') : undefined;
     if (given !== undefined) return signIn(context, given);
-    const shown = req.header('authorization')?.match(/^Bearer (.+)$/i)?.[1] ?? getCookie(context, cookie);
-    return isSame(shown, token) ? undefined : refuse(context, 401, SIGNED_OUT);
+    return isKnown(context) ? undefined : refuse(context, 401, SIGNED_OUT);
   }
 
   return async (context, next) => {

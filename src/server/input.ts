@@ -1,5 +1,6 @@
 import type { Context } from 'hono';
 import type { Route } from '../protocol/api-route.ts';
+import { PASS } from '../protocol/pass.ts';
 import { UsageProblem } from '../protocol/problem.ts';
 import { shorten } from '../protocol/text.ts';
 import { isRecord } from '../protocol/views/returned.ts';
@@ -37,7 +38,8 @@ async function bodyOf(context: Context): Promise<Record<string, unknown>> {
 
 /** The request's checked input. Throws a `UsageProblem` that names the first mistake. */
 export async function inputOf(context: Context, { input }: Route): Promise<unknown> {
-  const rest = hasBody(context.req.method) ? await bodyOf(context) : context.req.query();
+  const { [PASS]: _, ...query } = context.req.query();
+  const rest = hasBody(context.req.method) ? await bodyOf(context) : query;
   const { data, error } = input.safeParse({ ...rest, ...context.req.param() });
   const [mistake] = error?.issues ?? [];
   if (!mistake) return data;

@@ -1,22 +1,31 @@
 import type { AnswerOf, RequestOf, RouteName } from '../protocol/api.ts';
+import { PASS } from '../protocol/pass.ts';
 
-/** Fills the path's parameters, and leaves the rest of the input for the query or the body. */
-function split(name: RouteName, input: object): { method: string; path: string; rest: Record<string, unknown> } {
+/** Takes the pass out of the address that the sign-in led to. */
+export function keepPass(): void {
+  const pass = new URLSearchParams(location.hash.slice(1)).get(PASS);
+  if (!pass) return;
+  localStorage.setItem(PASS, pass);
+  history.replaceState(null, '', '/');
+}
+
+/** Fills the path's parameters, and puts the rest of the input into the query or the body. */
+function requestOf(name: RouteName, input: object): { method: string; address: string; body?: string } {
   const [method, pattern] = name.split(' ') as [string, string];
-  const rest: Record<string, unknown> = { ...input };
+  const rest = new Map(Object.entries(input).filter(([, value]) => value !== undefined));
   const path = pattern.replace(/:(\w+)/g, (_, key: string) => {
-    const value = encodeURIComponent(String(rest[key]));
-    delete rest[key];
+    const value = encodeURIComponent(rest.get(key));
+    rest.delete(key);
     return value;
   });
-  return { method, path: `/api${path}`, rest };
+  const body = method === 'GET' || method === 'DELETE' ? undefined : JSON.stringify(Object.fromEntries(rest));
+  // Read each time, since a new sign-in in another tab replaces it.
+  const query = new URLSearchParams([...(body ? [] : rest), [PASS, localStorage.getItem(PASS) ?? '']]);
+  return { method, address: `/api${path}?${query}`, body };
 }
 
-export function addressOf<Name extends RouteName>(name: Name, input: RequestOf<Name>): string {
-  const { path, rest } = split(name, input);
-  const given = Object.entries(rest).filter(([, value]) => value !== undefined);
-  return given.length === 0 ? path : `${path}?${new URLSearchParams(given as [string, string][])}`;
-}
+export const addressOf = <Name extends RouteName>(name: Name, input: RequestOf<Name>): string =>
+  requestOf(name, input).address;
 
 /** Rejects with an error whose message is for the person. */
 export async function api<Name extends RouteName>(
@@ -24,12 +33,9 @@ export async function api<Name extends RouteName>(
   input: RequestOf<Name>,
   signal?: AbortSignal,
 ): Promise<AnswerOf<Name>> {
-  const { method, path, rest } = split(name, input);
-  const sent =
-    method === 'GET' || method === 'DELETE'
-      ? fetch(addressOf(name, input), { method, signal })
-      : fetch(path, { method, signal, headers: { 'Content-Type': 'application/json' }, body: JSON.stringify(rest) });
-  const response = await sent.catch(() => {
+  const { method, address, body } = requestOf(name, input);
+  const headers = { 'Content-Type': 'application/json' };
+  const response = await fetch(address, { method, signal, headers, body }).catch(() => {
     throw new Error('Whelk cannot be reached. Check that it is still running.');
   });
   const answer = await response.json();

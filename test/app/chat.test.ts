@@ -171,8 +171,8 @@ describe(...needsChromium('a chat in the app'), () => {
     running.reply(await running.event(({ type, step }) => type === 'question.asked' && step === 2), 'allow');
     const again = await serveAt(app.place, app.port);
     await one.see('Whelk has been started again');
-    // Signing in anew, as from another tab, lets the open pages carry on from where they were.
-    await one.context.request.get(again.address);
+    // Signing in anew in another tab lets the open pages carry on from where they were.
+    await visit(again.address);
     await two.see('Step 3 of the script');
     await one.see('Step 3 of the script');
     await one.press('Deny');

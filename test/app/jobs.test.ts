@@ -18,7 +18,7 @@ describe(...needsChromium('the defining jobs in the app'), () => {
     const app = await startApp();
     const { page, press, see, look, tick, dialogCloses, control } = await visit(app.address, { mouse: true });
     await see('Hundreds of small chores');
-    expect(page.url()).not.toContain(app.token);
+    expect(page.url()).toBe(`${app.origin}/`);
     await look('welcome');
 
     await press('Try it on sample photos');

@@ -27,9 +27,12 @@ describe('who gets in', () => {
   test('every route refuses a request without the token, or from another Host, Origin or site', async () => {
     const { port, token } = await startApp();
     const signedIn = await send(port, `GET /?token=${token}`);
-    expect(signedIn).toMatchObject({ status: 303, headers: { location: '/' } });
+    expect(signedIn).toMatchObject({ status: 303, headers: { location: expect.stringMatching(/^\/#pass=\w+$/) } });
     expect(signedIn.headers['set-cookie'][0]).toMatch(/HttpOnly; SameSite=Strict/);
     const cookie = signedIn.headers['set-cookie'][0].split(';')[0];
+    const pass = signedIn.headers.location.slice(2);
+    expect(JSON.stringify(signedIn)).not.toContain(token);
+    expect((await send(port, `GET /api/chats?${pass}`, { cookie })).status).toBe(200);
     const page = await send(port, 'GET /', { cookie });
     expect(page.headers['content-security-policy']).toMatch(
       /default-src 'none'; script-src 'self';.*frame-ancestors 'none'/,
@@ -56,11 +59,17 @@ describe('who gets in', () => {
       'OPTIONS /api/chats',
       'GET /else',
     ]) {
-      const answers = await Promise.all(strangers.map(([, headers]) => send(port, route, headers)));
+      const answers = await Promise.all(strangers.map(([, headers]) => send(port, `${route}?${pass}`, headers)));
       expect(
         answers.map(({ status }) => status),
         route,
       ).toEqual(strangers.map(([status]) => status));
+    }
+    // All that a server on another port can learn is the cookie.
+    const learned = cookie.split('=')[1];
+    for (const route of [...api, 'GET /%61pi/chats', `GET /api/chats?pass=${learned}`, `GET /?token=${learned}`]) {
+      for (const headers of [{ cookie }, { authorization: `Bearer ${learned}` }])
+        expect((await send(port, route, headers)).status, route).toBe(401);
     }
     expect((await send(port, 'GET /?token=wrong')).status).toBe(401);
     expect((await send(port, `GET /api/chats?token=${token}`)).status).toBe(401);
