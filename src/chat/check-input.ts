@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { tryJson } from '../protocol/json.ts';
 import { Problem } from '../protocol/problem.ts';
 import { shorten } from '../protocol/text.ts';
 
@@ -15,23 +16,15 @@ interface Checkable<Input> {
 type Fields = Record<PropertyKey, unknown>;
 const UNMENDABLE = Symbol('unmendable');
 
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return UNMENDABLE;
-  }
-}
-
 /** The value in the type that was plainly meant. */
 function mend(value: unknown, expected: string): unknown {
   if (value === null) return undefined;
   if (typeof value === 'number' && expected === 'string') return String(value);
   if (typeof value !== 'string') return UNMENDABLE;
-  const parsed = parseJson(expected === 'boolean' ? value.toLowerCase() : value);
+  const parsed = tryJson(expected === 'boolean' ? value.toLowerCase() : value);
   if (expected === 'array') return Array.isArray(parsed) ? parsed : [value];
   const type = { int: 'number', record: 'object' }[expected] ?? expected;
-  return typeof parsed === type ? parsed : UNMENDABLE;
+  return parsed !== undefined && typeof parsed === type ? parsed : UNMENDABLE;
 }
 
 const valueAt = (root: unknown, path: readonly PropertyKey[]): unknown =>

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { isWithin, shownFrom } from '../files/paths.ts';
+import { isWithin, showPath } from '../files/within.ts';
 import { PACKAGE_ROOT } from '../store/package.ts';
 import type { Door } from './door.ts';
 
@@ -10,10 +10,10 @@ export function commandInFull({ env, cwd }: Door): string | undefined {
   const lasting = (env.PATH ?? '').split(delimiter).filter((folder) => !folder.includes('node_modules'));
   const works =
     env.npm_lifecycle_event === 'start'
-      ? isWithin(PACKAGE_ROOT, env.INIT_CWD ?? cwd)
+      ? isWithin(env.INIT_CWD ?? cwd, PACKAGE_ROOT)
       : lasting.some((folder) => existsSync(join(folder, 'whelk')));
   if (works) return undefined;
-  const launcher = shownFrom(cwd, join(PACKAGE_ROOT, 'bin', 'whelk.js'));
+  const launcher = showPath(join(PACKAGE_ROOT, 'bin', 'whelk.js'), [cwd]);
   if (process.platform === 'win32') return `node "${launcher}"`;
   return `node ${/^[\w./@+-]+$/.test(launcher) ? launcher : `'${launcher.replaceAll("'", "'\\''")}'`}`;
 }

@@ -2,9 +2,10 @@ import { hash } from 'node:crypto';
 import { closeSync, linkSync, openSync, renameSync, unlinkSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { codeOf } from '../protocol/problem.ts';
+import { folded } from '../protocol/text.ts';
 import { copyWhole, erase } from './copy.ts';
 import { raw } from './escaped.ts';
-import { exists, folded, isSameFile, look, syncFolder } from './look.ts';
+import { exists, isSameFile, look, syncFolder } from './look.ts';
 
 /** What a disk without hard links answers, or Linux for a file of another user's. */
 const NO_LINKS = new Set(['EPERM', 'ENOTSUP', 'EOPNOTSUPP', 'ENOSYS', 'EMLINK', 'EISDIR']);

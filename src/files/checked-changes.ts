@@ -4,9 +4,10 @@ import { Problem } from '../protocol/problem.ts';
 import { counted, figure } from '../protocol/text.ts';
 import type { Checks } from './checks.ts';
 import type { Files } from './files.ts';
-import { foldersAbove, type Ground, isWithin, shownFrom } from './paths.ts';
+import { foldersAbove, type Ground } from './paths.ts';
 import type { Volume } from './volume.ts';
 import { type Found, walk } from './walk.ts';
+import { isWithin, showPath } from './within.ts';
 
 /** An append writes the whole file anew, so that it is atomic. */
 const APPEND_TO_BYTES = 200 * 1024 * 1024;
@@ -14,7 +15,7 @@ const APPEND_TO_BYTES = 200 * 1024 * 1024;
 type Changing = Pick<Files, 'write' | 'move' | 'copy' | 'remove' | 'makeDir'>;
 
 export function changingOn(ground: Ground, volume: Volume, checks: Checks): Changing {
-  const show = (path: string): string => shownFrom(ground.folders[0] ?? '', path);
+  const show = (path: string): string => showPath(path, ground.folders);
   const contents = (path: string): Found[] => (checks.existing(path).type === 'folder' ? [...walk(volume, path)] : []);
 
   function checkFileName(given: string): void {
@@ -22,7 +23,7 @@ export function changingOn(ground: Ground, volume: Volume, checks: Checks): Chan
   }
 
   function checkHoldsNoWorkFolder(path: string): void {
-    const held = ground.folders.find((folder) => isWithin(path, folder));
+    const held = ground.folders.find((folder) => isWithin(folder, path));
     if (held) throw new Problem(`The work folder ${held} must stay where it is. Take what is in it instead.`);
   }
 

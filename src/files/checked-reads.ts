@@ -5,14 +5,15 @@ import { isTemporary } from './carry.ts';
 import type { Checks } from './checks.ts';
 import { type Entry, type Files, READ_BYTES } from './files.ts';
 import { pacer } from './pace.ts';
-import { type Ground, shownFrom } from './paths.ts';
+import type { Ground } from './paths.ts';
 import type { Volume } from './volume.ts';
 import { walk } from './walk.ts';
+import { showPath } from './within.ts';
 
 type Reading = Pick<Files, 'list' | 'read' | 'readPart'> & { entry(path: string): Entry | undefined };
 
 export function readingOn(ground: Ground, volume: Volume, checks: Checks): Reading {
-  const show = (path: string): string => shownFrom(ground.folders[0] ?? '', path);
+  const show = (path: string): string => showPath(path, ground.folders);
 
   function entry(path: string): Entry | undefined {
     const thing = volume.look(path);

@@ -4,13 +4,14 @@ import { readingOn } from './checked-reads.ts';
 import { checksOn, outsideProblem } from './checks.ts';
 import { explained } from './errors.ts';
 import type { Files } from './files.ts';
-import { absolute, type Ground, isInWork, locate, shownFrom } from './paths.ts';
+import { absolute, type Ground, locate } from './paths.ts';
 import type { Volume } from './volume.ts';
 import { walk } from './walk.ts';
+import { isInWork, showPath } from './within.ts';
 
 /** `Files` on a volume. Every check and every message is here or below, and so holds for disk and overlay alike. */
 export function checkedFiles(ground: Ground, volume: Volume): Files {
-  const show = (path: string): string => shownFrom(ground.folders[0] ?? '', absolute(ground, path));
+  const show = (path: string): string => showPath(absolute(ground, path), ground.folders);
   const checks = checksOn(ground, volume);
   const reading = readingOn(ground, volume, checks);
   const changing = changingOn(ground, volume, checks);
@@ -45,7 +46,7 @@ export function checkedFiles(ground: Ground, volume: Volume): Files {
     tree: (given) => at(given, tree),
     placeToChange: (given) =>
       at(given, (path) => {
-        if (!isInWork(ground, path) && !ground.guarded.whyNoChange(path)) throw outsideProblem(ground, path);
+        if (!isInWork(path, ground.folders) && !ground.guarded.whyNoChange(path)) throw outsideProblem(ground, path);
         return { path };
       }),
     stat: (given) => at(given, reading.entry),

@@ -1,8 +1,9 @@
 import { basename, dirname, join } from 'node:path';
 import { Problem } from '../protocol/problem.ts';
-import { folded } from './look.ts';
-import { type Ground, isInWork, isWithin, locate, shownFrom } from './paths.ts';
+import { folded } from '../protocol/text.ts';
+import { type Ground, locate } from './paths.ts';
 import type { Thing, Volume } from './volume.ts';
+import { isInWork, isWithin, showPath } from './within.ts';
 
 /** Each takes a path and throws the `Problem` that stands in a call's way. */
 export interface Checks {
@@ -25,7 +26,7 @@ export function outsideProblem({ folders }: Ground, path: string): Problem {
 }
 
 export function checksOn(ground: Ground, volume: Volume): Checks {
-  const show = (path: string): string => shownFrom(ground.folders[0] ?? '', path);
+  const show = (path: string): string => showPath(path, ground.folders);
 
   function missing(path: string): Problem {
     const siblings = volume.look(dirname(path))?.type === 'folder' ? volume.children(dirname(path)) : [];
@@ -69,7 +70,7 @@ export function checksOn(ground: Ground, volume: Volume): Checks {
     },
     toChange(given) {
       const path = locate(ground, volume, given);
-      if (!isInWork(ground, path)) throw outsideProblem(ground, path);
+      if (!isInWork(path, ground.folders)) throw outsideProblem(ground, path);
       return allowed(path, ground.guarded.whyNoChange(path));
     },
     file(path) {
@@ -85,7 +86,7 @@ export function checksOn(ground: Ground, volume: Volume): Checks {
           there.type === 'folder' ? ` To put it in that folder, give ${show(join(to, basename(from)))}.` : '';
         throw new Problem(`${show(to)} already exists, and nothing is overwritten.${hint}`);
       }
-      if (isWithin(from, to)) throw new Problem(`${show(from)} cannot go inside itself.`);
+      if (isWithin(to, from)) throw new Problem(`${show(from)} cannot go inside itself.`);
       parent(to);
     },
   };

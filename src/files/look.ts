@@ -1,6 +1,7 @@
 import { type BigIntStats, closeSync, constants, fsyncSync, lstatSync, openSync, readdirSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { codeOf } from '../protocol/problem.ts';
+import { folded } from '../protocol/text.ts';
 import { fromEscaped, raw } from './escaped.ts';
 import type { Entry } from './files.ts';
 
@@ -42,9 +43,6 @@ export function childrenOf(folder: string): Child[] {
     type: typeOf(entry),
   }));
 }
-
-/** Folded, because on some disks two spellings name one file. */
-export const folded = (path: string): string => path.normalize('NFC').toLowerCase();
 
 /** On a disk that ignores case, both ends of a respelling seem to exist. */
 export function exists(path: string, otherEnd: string): boolean {

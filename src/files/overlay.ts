@@ -1,9 +1,10 @@
 import { join, parse, sep } from 'node:path';
+import { folded } from '../protocol/text.ts';
 import { checkedFiles } from './checked.ts';
 import type { Disk } from './disk.ts';
 import { DISK_READS } from './disk-reads.ts';
 import type { Files } from './files.ts';
-import { type Child, folded } from './look.ts';
+import type { Child } from './look.ts';
 import type { Thing, Volume } from './volume.ts';
 
 /** Files that answer as the disk would, and change nothing. */

@@ -5,6 +5,7 @@ import { shorten } from '../protocol/text.ts';
 import { fromEscaped, toEscaped } from './escaped.ts';
 import type { ProtectedPlaces } from './protected.ts';
 import type { Volume } from './volume.ts';
+import { isInWork, isWithin, showPath, withSlash } from './within.ts';
 
 const NAME_BYTES = 255;
 const PATH_CHARACTERS = 4000;
@@ -14,22 +15,6 @@ export interface Ground {
   folders: readonly string[];
   userHome: string;
   guarded: ProtectedPlaces;
-}
-
-const withSlash = (folder: string): string => (folder.endsWith(sep) ? folder : folder + sep);
-
-/** Whether the path is the folder, or below it. */
-export const isWithin = (folder: string, path: string): boolean =>
-  path === folder || path.startsWith(withSlash(folder));
-
-export const isInWork = ({ folders }: Ground, path: string): boolean =>
-  folders.some((folder) => isWithin(folder, path));
-
-/** Relative where it is in the folder. */
-export function shownFrom(folder: string, path: string): string {
-  if (!isWithin(folder, path)) return path;
-  const below = path.slice(withSlash(folder).length).replaceAll(sep, '/') || '.';
-  return /^~(\/|$)/.test(below) ? `./${below}` : below;
 }
 
 export function absolute({ folders, userHome }: Ground, given: string): string {
@@ -46,11 +31,11 @@ function checkSpelling(given: string): void {
 
 /** A link on the way to a work folder is the person's own doing, and so is followed. */
 function throughLink(ground: Ground, link: string, rest: string[]): string | undefined {
-  if (isInWork(ground, link)) return undefined;
+  if (isInWork(link, ground.folders)) return undefined;
   try {
     const real = realpathSync.native(link);
     const path = join(real, ...rest);
-    return ground.folders.some((folder) => isWithin(real, folder) && isWithin(folder, path)) ? path : undefined;
+    return ground.folders.some((folder) => isWithin(folder, real) && isWithin(path, folder)) ? path : undefined;
   } catch {
     return undefined;
   }
@@ -60,8 +45,8 @@ function throughLink(ground: Ground, link: string, rest: string[]): string | und
 export function locate(ground: Ground, volume: Volume, given: string): string {
   checkSpelling(given);
   const path = absolute(ground, given);
-  const show = (one: string): string => shownFrom(ground.folders[0] ?? '', one);
-  const outermost = ground.folders.filter((folder) => isWithin(folder, path)).sort()[0];
+  const show = (one: string): string => showPath(one, ground.folders);
+  const outermost = ground.folders.filter((folder) => isWithin(path, folder)).sort()[0];
   let reached = outermost ?? parse(path).root;
   const names = path.slice(reached.length).split(sep).filter(Boolean);
   const long = names.find((name) => name.length * 3 > NAME_BYTES && toEscaped(name).length > NAME_BYTES);

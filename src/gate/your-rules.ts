@@ -1,6 +1,7 @@
 import { join, resolve } from 'node:path';
+import { namePath } from '../files/within.ts';
 import type { Match, YourRule } from '../protocol/settings/guard.ts';
-import { showPath } from './paths.ts';
+import { folded } from '../protocol/text.ts';
 import type { Call, Facts } from './rule.ts';
 import { fits } from './wildcard.ts';
 
@@ -11,7 +12,7 @@ const isDestination = (field: string, { effect }: Call): boolean =>
   field === 'destination' || (field === 'to' && effect.recipients !== undefined);
 
 function spellingsOf(path: string, { folders, userHome }: Facts): string[] {
-  const spellings = [path, showPath(path, folders), `~/${showPath(path, [userHome])}`];
+  const spellings = [path, namePath(path, folders), `~/${namePath(path, [userHome])}`];
   // With a slash too, so that "archive/*" holds for the folder itself.
   return spellings.flatMap((one) => [one, `${one}/`]).map((one) => one.replaceAll('\\', '/'));
 }
@@ -45,8 +46,6 @@ function valuesOf(field: string, call: Call, facts: Facts): string[][] {
   });
 }
 
-const fold = (text: string): string => text.normalize('NFC').toLowerCase();
-
 /** Whether a command may do more than the field's values show. */
 function hidesMore(field: string, { command }: Facts): boolean {
   if (!command) return false;
@@ -57,14 +56,14 @@ function hidesMore(field: string, { command }: Facts): boolean {
 function matches(match: Match, call: Call, facts: Facts, lets: boolean): boolean {
   return Object.entries(match).every(([field, patterns]) => {
     const fit = (spellings: string[]): boolean =>
-      [patterns].flat().some((pattern) => spellings.some((text) => fits(fold(text), fold(pattern))));
+      [patterns].flat().some((pattern) => spellings.some((text) => fits(folded(text), folded(pattern))));
     const values = valuesOf(field, call, facts);
     if (!lets) return values.some(fit);
     return values.length > 0 && values.every(fit) && !hidesMore(field, facts);
   });
 }
 
-export const namesTool = (rule: YourRule, tool: string): boolean => fits(fold(tool), fold(rule.tool));
+export const namesTool = (rule: YourRule, tool: string): boolean => fits(folded(tool), folded(rule.tool));
 
 export function yourRulesFor(call: Call, facts: Facts, verdict: YourRule['verdict']): YourRule[] {
   const lets = verdict === 'allow';

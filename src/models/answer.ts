@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { Usage } from '../protocol/events.ts';
+import { tryJson } from '../protocol/json.ts';
 import { messageOf, Problem } from '../protocol/problem.ts';
 
 /** The model answered, and used tokens, but not in the shape that was asked for. */
@@ -26,12 +27,7 @@ function findJson(reply: string): unknown {
   const text = reply.replace(/^\s*<think>.*?<\/think>/s, '').trim();
   const fenced = /```(?:json)?(.*)```/s.exec(text)?.[1];
   const braced = text.slice(text.search(/[[{]/), Math.max(text.lastIndexOf('}'), text.lastIndexOf(']')) + 1);
-  for (const candidate of [text, fenced, braced]) {
-    try {
-      return JSON.parse(candidate ?? '');
-    } catch {}
-  }
-  return undefined;
+  return [text, fenced ?? '', braced].map((candidate) => tryJson(candidate)).find((value) => value !== undefined);
 }
 
 export function checkAnswer(reply: string, checker: z.ZodType, usage: Usage): unknown {

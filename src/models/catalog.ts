@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { tryJson } from '../protocol/json.ts';
 import type { ModelFacts } from '../protocol/settings/models.ts';
 import { asFailure, httpFailure } from './failure.ts';
 import type { Connection, Model } from './model.ts';
@@ -57,11 +58,7 @@ async function getJson(connection: Connection, url: string, signal: AbortSignal,
   const text = await response.text();
   if ([404, 405, 501].includes(response.status)) return undefined;
   if (!response.ok) throw httpFailure(connection, response.status, text, response.headers.get('retry-after'));
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+  return tryJson(text);
 }
 
 /** An API provider's models by name, or `undefined` if it has no list. Spends no tokens. Throws a `ModelFailure`. */

@@ -1,4 +1,5 @@
 import type { Effect } from './effect.ts';
+import { folded } from './text.ts';
 
 /** What a call touches, as keys that end in a slash, so that a folder's key starts the keys of all that is in it. */
 export interface Footprint {
@@ -6,9 +7,8 @@ export interface Footprint {
   changes: string[];
 }
 
-/** Folded, because on some disks two spellings name one file. */
 function keyOf(path: string): string {
-  const key = path.normalize('NFC').toLowerCase().replaceAll('\\', '/');
+  const key = folded(path).replaceAll('\\', '/');
   return key.endsWith('/') ? key : `${key}/`;
 }
 

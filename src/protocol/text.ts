@@ -19,3 +19,6 @@ export function figure(count: number): string {
 export function counted(count: number, one: string, many = `${one}s`): string {
   return `${figure(count)} ${count === 1 ? one : many}`;
 }
+
+/** For comparing names: on some disks two spellings name one file, and people mean the same by both. */
+export const folded = (text: string): string => text.normalize('NFC').toLowerCase();

@@ -4,6 +4,7 @@
 //   from the process   c<tool>\t<input>   p<[done, total, label]>   n<note>   l<[text, lost?]>   t<readings>   e<end>
 //
 // Everything in angle brackets is JSON. Steps are not sent by the process: both sides count the calls.
+import { isRecord } from '../protocol/json.ts';
 import type { Outcome } from '../protocol/outcome.ts';
 import { isTooDeep } from './depth.ts';
 import {
@@ -127,10 +128,6 @@ function isKept(value: unknown): value is Record<string, unknown> {
 
 function isTwoCounts(value: unknown): value is [number, number] {
   return Array.isArray(value) && value.length === 2 && value.every(isCount);
-}
-
-function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 function isText(value: unknown, maxChars: number): value is string {

@@ -1,7 +1,8 @@
 import { readdir, realpath } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { openDisk } from '../files/disk.ts';
-import { absolute, isInWork } from '../files/paths.ts';
+import { absolute } from '../files/paths.ts';
+import { isInWork } from '../files/within.ts';
 import type { AnswerOf } from '../protocol/api.ts';
 import { codeOf, UsageProblem } from '../protocol/problem.ts';
 import type { Store } from '../store/store.ts';
@@ -22,7 +23,7 @@ export async function readPicture(store: Store, folders: readonly string[], give
   const disk = openDisk(store, folders);
   const files = disk.files();
   const { path } = files.place(given);
-  const mayShow = isInWork(disk.ground, path) && !disk.ground.guarded.whyNoAccess(path);
+  const mayShow = isInWork(path, disk.ground.folders) && !disk.ground.guarded.whyNoAccess(path);
   const start =
     mayShow && files.stat(path)?.type === 'file' ? await files.readPart(path, 0, SIGNATURE_BYTES) : undefined;
   const type = SIGNATURES.find(([signature]) => signature.test(start?.toString('hex') ?? ''))?.[1];

@@ -1,9 +1,9 @@
 import type { Context } from 'hono';
 import type { Route } from '../protocol/api-route.ts';
 import { PASS } from '../protocol/pass.ts';
+import { isRecord } from '../protocol/json.ts';
 import { UsageProblem } from '../protocol/problem.ts';
 import { shorten } from '../protocol/text.ts';
-import { isRecord } from '../protocol/views/returned.ts';
 
 const BODY_BYTES = 1024 * 1024;
 const MISTAKE_CHARS = 300;

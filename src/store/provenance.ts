@@ -1,4 +1,5 @@
 import { existsSync, lstatSync, type Stats } from 'node:fs';
+import { folded } from '../protocol/text.ts';
 import type { Store } from './store.ts';
 
 /** A longer span is stored in pieces, so that a look-up reads a bounded range. It is also how long a crash leaves one open. */
@@ -40,7 +41,7 @@ interface Outside {
 }
 
 /** Folded, because on some disks two spellings name one file. */
-const keyOf = (path: string): string => path.normalize('NFC').toLowerCase().replaceAll('\\', '/');
+const keyOf = (path: string): string => folded(path).replaceAll('\\', '/');
 const below = (folder: string): string => keyOf(folder).replace(/\/?$/, '/');
 const identityOf = ({ ino, size, mtimeMs }: Stats): string => `#${ino}:${size}:${mtimeMs}`;
 const timeKey = (ms: number): string => String(Math.floor(ms)).padStart(15, '0');

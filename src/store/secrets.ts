@@ -1,6 +1,7 @@
 import { createCipheriv, createDecipheriv, randomBytes } from 'node:crypto';
 import { renameSync } from 'node:fs';
 import { join } from 'node:path';
+import { isRecord, tryJson } from '../protocol/json.ts';
 import { Problem } from '../protocol/problem.ts';
 import {
   type DeviceKey,
@@ -49,12 +50,8 @@ function unseal(key: DeviceKey | undefined, name: string, sealed: unknown): stri
 function readSealed(path: string): Map<string, unknown> | undefined {
   const bytes = readIfThere(path);
   if (!bytes) return new Map();
-  try {
-    const sealed: unknown = JSON.parse(new TextDecoder().decode(bytes));
-    return sealed && typeof sealed === 'object' && !Array.isArray(sealed) ? new Map(Object.entries(sealed)) : undefined;
-  } catch {
-    return undefined;
-  }
+  const sealed = tryJson(new TextDecoder().decode(bytes));
+  return isRecord(sealed) ? new Map(Object.entries(sealed)) : undefined;
 }
 
 /** `file` is the sealed store's name in Whelk's home. It ends in `secrets.json`. */

@@ -1,8 +1,9 @@
 import { dirname } from 'node:path';
 import { isFileChange, keptFolder, pathsOf } from '../files/changes.ts';
 import { explained } from '../files/errors.ts';
-import { folded, syncFolder } from '../files/look.ts';
+import { syncFolder } from '../files/look.ts';
 import { pacer } from '../files/pace.ts';
+import { folded } from '../protocol/text.ts';
 import type { UndoResult } from '../protocol/undo.ts';
 import type { LedgerEntry, UndoState } from '../store/ledger.ts';
 import type { Store } from '../store/store.ts';

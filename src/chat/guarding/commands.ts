@@ -1,5 +1,5 @@
 import { existsSync, globSync, realpathSync } from 'node:fs';
-import { isInWork } from '../../gate/paths.ts';
+import { isInWork } from '../../files/within.ts';
 import type { CommandFacts } from '../../gate/rule.ts';
 import { readCommand } from '../../gate/shell/index.ts';
 import type { Target, Where } from '../../gate/shell/targets.ts';

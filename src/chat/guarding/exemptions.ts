@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { isInWork } from '../../gate/paths.ts';
+import { isInWork } from '../../files/within.ts';
 import type { Known } from '../../gate/rule.ts';
 import { stringsIn } from '../../gate/values.ts';
 import type { Journal } from '../../store/journal.ts';

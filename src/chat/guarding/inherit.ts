@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { showPath } from '../../gate/paths.ts';
+import { namePath } from '../../files/within.ts';
 import type { CommandFacts } from '../../gate/rule.ts';
 import type { Provenance } from '../../store/provenance.ts';
 import type { GuardedCall } from '../guard.ts';
@@ -24,7 +24,7 @@ export function markOfFiles(
 ): string | undefined {
   for (const path of paths) {
     const source = provenance.outsideOf(path);
-    if (source !== undefined) return named(showPath(path, folders), source);
+    if (source !== undefined) return named(namePath(path, folders), source);
   }
   return undefined;
 }

@@ -1,6 +1,7 @@
 import type { LanguageModelV4Message as Message } from '@ai-sdk/provider';
 import type { Part } from '../../models/request.ts';
 import { BYTES_PER_TOKEN } from '../../models/usage.ts';
+import { tryJson } from '../../protocol/json.ts';
 import type { EngineTurn } from '../engine.ts';
 import type { Entry, Result } from '../history.ts';
 import { CARRY_ON, TRANSCRIPT_CHARS, transcript } from '../transcript.ts';
@@ -13,11 +14,7 @@ const fromUser = (text: string): Message => ({ role: 'user', content: [{ type: '
 
 /** Gives `undefined` for what is not JSON. Some models send nothing for a tool without input. */
 export function parseInput(json: string): unknown {
-  try {
-    return JSON.parse(json.trim() || '{}');
-  } catch {
-    return undefined;
-  }
+  return tryJson(json.trim() || '{}');
 }
 
 function fromAssistant(parts: readonly Part[]): Message[] {

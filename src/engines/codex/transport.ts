@@ -1,10 +1,11 @@
 import type { Readable, Writable } from 'node:stream';
 import * as z from 'zod';
+import { tryJson } from '../../protocol/json.ts';
 import { Problem } from '../../protocol/problem.ts';
+import { LineReader } from '../../sandbox/lines.ts';
 
 export const MAX_MESSAGE_BYTES = 32 * 1024 * 1024;
 const MAX_UNREAD_BYTES = 2 * MAX_MESSAGE_BYTES;
-const NEWLINE = 10;
 
 const Id = z.union([z.string(), z.number()]);
 const Incoming = z.object({ method: z.string(), id: Id.optional(), params: z.unknown().optional() });
@@ -36,32 +37,6 @@ export interface Transport {
   fail(reason: unknown): void;
 }
 
-/** Calls `onLine` with each line, and throws once one is too long, without waiting for its end. */
-function lineReader(maxBytes: number, onLine: (line: Buffer) => void): (chunk: Buffer) => void {
-  let [pieces, size] = [[] as Buffer[], 0];
-  return (chunk) => {
-    for (let start = 0; start < chunk.length; ) {
-      const end = chunk.indexOf(NEWLINE, start);
-      const piece = chunk.subarray(start, end < 0 ? chunk.length : end);
-      size += piece.length;
-      if (size > maxBytes) throw codexProblem('sent a message that is too large');
-      pieces.push(piece);
-      if (end < 0) return;
-      const line = Buffer.concat(pieces);
-      [pieces, size, start] = [[], 0, end + 1];
-      onLine(line);
-    }
-  };
-}
-
-function parseLine(line: Buffer): unknown {
-  try {
-    return JSON.parse(line.toString());
-  } catch {
-    return undefined;
-  }
-}
-
 export function openTransport(input: Readable, output: Writable, maxBytes = MAX_MESSAGE_BYTES): Transport {
   const broken = new AbortController();
   const waiting = new Map<unknown, PromiseWithResolvers<z.infer<typeof Response>>>();
@@ -76,24 +51,27 @@ export function openTransport(input: Readable, output: Writable, maxBytes = MAX_
     wake();
   }
 
-  const take = lineReader(maxBytes, (line) => {
-    const value = parseLine(line);
+  function take(line: string): void {
+    const value = tryJson(line);
     if (Object.hasOwn(Object(value), 'method')) {
       unread.push({ message: read(Incoming, value), bytes: line.length });
       unreadBytes += line.length;
       if (unreadBytes > MAX_UNREAD_BYTES) throw codexProblem('sent more than Whelk could keep up with');
-      return wake();
+      wake();
+      return;
     }
     const response = read(Response, value);
     const asker = waiting.get(response.id);
     if (!asker) throw codexProblem('answered something that Whelk had not asked');
     waiting.delete(response.id);
     asker.resolve(response);
-  });
+  }
 
+  const lines = new LineReader(() => maxBytes);
   input.on('data', (chunk: Buffer) => {
     try {
-      if (!broken.signal.aborted) take(chunk);
+      if (broken.signal.aborted) return;
+      if (lines.push(chunk, take) !== undefined) fail(codexProblem('sent a message that is too large'));
     } catch (error) {
       fail(error);
     }

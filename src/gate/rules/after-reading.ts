@@ -1,7 +1,7 @@
+import { namePath } from '../../files/within.ts';
 import { figure } from '../../protocol/text.ts';
 import { openDestinations } from '../destinations.ts';
 import { origins } from '../origins.ts';
-import { showPath } from '../paths.ts';
 import { ask, type Call, type Facts, type Objection, type Rule } from '../rule.ts';
 
 const MAX_NAMED = 5;
@@ -26,7 +26,7 @@ function attaching(call: Call, facts: Facts): Objection | undefined {
   if (kind !== 'send-mail' || reads.length === 0) return undefined;
   const open = openDestinations(call, facts).filter(({ name }) => !facts.known.isNamed(name));
   if (open.length === 0) return undefined;
-  const files = listed(reads.map(({ path }) => showPath(path, facts.folders)));
+  const files = listed(reads.map(({ path }) => namePath(path, facts.folders)));
   return ask(`This would carry ${files} to ${listed(open.map(({ name }) => name))}, whom you did not name.`, open);
 }
 

@@ -1,5 +1,5 @@
 import { basename, dirname, parse } from 'node:path';
-import { isWithin } from '../paths.ts';
+import { isWithin } from '../../files/within.ts';
 import { ask, type Call, type Facts, type Rule } from '../rule.ts';
 
 /** A wildcard that leaves out next to nothing: `*`, `**`, `*.*`, `{*,.*}`. */

@@ -1,5 +1,5 @@
+import { isInWork } from '../../files/within.ts';
 import type { EffectKind, Mode } from '../../protocol/effect.ts';
-import { isInWork } from '../paths.ts';
 import { ask, type Call, type Rule } from '../rule.ts';
 import type { Permit } from '../verdict.ts';
 import { yourAllows } from '../your-rules.ts';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
+import { isInWork, namePath } from '../../files/within.ts';
 import type { Place } from '../../protocol/effect.ts';
-import { isInWork, showPath } from '../paths.ts';
 import { type Facts, type Objection, type Rule, refuse } from '../rule.ts';
 
 function check({ path, under }: Place, verb: 'read' | 'change', { places, folders }: Facts): Objection | undefined {
@@ -9,7 +9,7 @@ function check({ path, under }: Place, verb: 'read' | 'change', { places, folder
   const below = under?.map((one) => join(path, one)) ?? [];
   for (const one of [path, ...below]) {
     const cause = why(one);
-    if (cause) return refuse(`Whelk does not ${verb} ${showPath(one, folders)}, in any mode: ${cause}.`);
+    if (cause) return refuse(`Whelk does not ${verb} ${namePath(one, folders)}, in any mode: ${cause}.`);
   }
   return undefined;
 }

@@ -1,5 +1,5 @@
+import { isInWork, isWithin } from '../../files/within.ts';
 import { openDestinations } from '../destinations.ts';
-import { isInWork, isWithin } from '../paths.ts';
 import { ask, type Call, type CommandFacts, type Facts, type Rule } from '../rule.ts';
 import { severeHarmOf } from '../services.ts';
 

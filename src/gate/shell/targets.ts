@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { isInWork } from '../paths.ts';
+import { isInWork } from '../../files/within.ts';
 import { from, type Parsed, type Step } from './parse.ts';
 import { type Arg, hasOption, isKnown, names, operands, plain } from './words.ts';
 import { isWrapper } from './wrappers.ts';

@@ -1,3 +1,5 @@
+import { isRecord, tryJson } from '../json.ts';
+
 export interface Table {
   columns: string[];
   rows: Record<string, unknown>[];
@@ -18,17 +20,9 @@ export function returnedOf(result: string): Returned {
   return table ? { text: text.slice(0, start).trimEnd(), table } : { text };
 }
 
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
 function tableOf(json: string): Table | undefined {
-  try {
-    const rows: unknown = JSON.parse(json);
-    if (!Array.isArray(rows) || !rows.every(isRecord)) return undefined;
-    const columns = [...new Set(rows.flatMap((row) => Object.keys(row)))];
-    return columns.length > 0 ? { columns, rows } : undefined;
-  } catch {
-    return undefined;
-  }
+  const rows = tryJson(json);
+  if (!Array.isArray(rows) || !rows.every(isRecord)) return undefined;
+  const columns = [...new Set(rows.flatMap((row) => Object.keys(row)))];
+  return columns.length > 0 ? { columns, rows } : undefined;
 }

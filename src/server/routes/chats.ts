@@ -6,7 +6,7 @@ import { splitModelId } from '../../models/model.ts';
 import type { AnswerOf, InputOf } from '../../protocol/api.ts';
 import type { ChatLine, chatRoutes } from '../../protocol/api-chats.ts';
 import { outcomeText } from '../../protocol/outcome.ts';
-import { cut } from '../../protocol/text.ts';
+import { cut, folded } from '../../protocol/text.ts';
 import { foldReplay } from '../../protocol/views/replay.ts';
 import { foldTrail } from '../../protocol/views/story.ts';
 import { headerFor } from '../../runs/saved.ts';
@@ -26,8 +26,7 @@ function statusOf({ live, events }: Store, chat: string): ChatLine['status'] {
 
 /** Looks in each chat's name, and in what the person wrote there. */
 function listChats(store: Store, { search, limit }: InputOf<'GET /chats'>): ChatLine[] {
-  const fold = (text: string): string => text.normalize('NFC').toLowerCase();
-  const has = (text: string): boolean => fold(text).includes(fold(search ?? ''));
+  const has = (text: string): boolean => folded(text).includes(folded(search ?? ''));
   return store.chats
     .list(search ? {} : { limit })
     .values()

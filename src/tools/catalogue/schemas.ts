@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { isRecord } from '../../protocol/json.ts';
 import type { JsonSchema, Tool } from '../tool.ts';
-import { isObject } from './type-of.ts';
 
 /** Keywords that cost a model tokens and tell it little. The tool's own check still holds them, and its error explains. */
 const NOISE = new Set(
@@ -11,11 +11,11 @@ const NOISE = new Set(
 
 function withoutNoise(schema: unknown): unknown {
   if (Array.isArray(schema)) return schema.map(withoutNoise);
-  if (!isObject(schema)) return schema;
+  if (!isRecord(schema)) return schema;
   const kept = Object.entries(schema).flatMap(([keyword, value]): [string, unknown][] => {
     if (NOISE.has(keyword)) return [];
-    if (keyword === 'additionalProperties' && !(isObject(value) && Object.keys(value).length > 0)) return [];
-    if ((keyword !== 'properties' && keyword !== '$defs') || !isObject(value)) return [[keyword, withoutNoise(value)]];
+    if (keyword === 'additionalProperties' && !(isRecord(value) && Object.keys(value).length > 0)) return [];
+    if ((keyword !== 'properties' && keyword !== '$defs') || !isRecord(value)) return [[keyword, withoutNoise(value)]];
     return [[keyword, Object.fromEntries(Object.entries(value).map(([name, one]) => [name, withoutNoise(one)]))]];
   });
   return Object.fromEntries(kept);
@@ -31,7 +31,7 @@ export const briefSchema = (type: z.ZodType): JsonSchema => fromZod(type, 'input
 export function inputSchemaOf({ service, input, unlisted = [] }: Tool): JsonSchema {
   if (service) return service.input;
   const schema = briefSchema(input);
-  if (isObject(schema.properties)) for (const field of unlisted) delete schema.properties[field];
+  if (isRecord(schema.properties)) for (const field of unlisted) delete schema.properties[field];
   return schema;
 }
 

@@ -1,7 +1,7 @@
 import MiniSearch from 'minisearch';
+import { isRecord } from '../../protocol/json.ts';
 import type { Tool } from '../tool.ts';
 import { inputSchemaOf } from './schemas.ts';
-import { isObject } from './type-of.ts';
 import { type Request, readRequest, stemsOf, type Term, VERBS } from './words.ts';
 
 const MOST_INDEXED_CHARS = 4000;
@@ -23,10 +23,10 @@ const ownName = (tool: Tool): string => tool.name.replace(/^.+?__/, '');
 /** What a tool with many methods can do often stands only among its fields. */
 function textsOf(tool: Tool): Record<string, string> {
   const { properties } = inputSchemaOf(tool);
-  const fields = isObject(properties) ? properties : {};
+  const fields = isRecord(properties) ? properties : {};
   const ofFields = (key: string): string =>
     Object.values(fields)
-      .flatMap((field) => (isObject(field) ? field[key] : []))
+      .flatMap((field) => (isRecord(field) ? field[key] : []))
       .filter((text) => typeof text === 'string')
       .join(' ');
   return {

@@ -1,3 +1,4 @@
+import { isRecord } from '../../protocol/json.ts';
 import type { JsonSchema } from '../tool.ts';
 import { docComment, literal } from './untrusted.ts';
 
@@ -30,10 +31,6 @@ interface Written {
 
 const ANY: Written = { text: 'any' };
 
-export function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
 /** The TypeScript type of a JSON Schema, on one line. What it cannot express, and a schema inside itself, is `any`. */
 export function typeOf(schema: JsonSchema | undefined, style: TypeStyle): string {
   return write(schema, { ...style, root: schema ?? {}, inside: [], nodes: 0 }).text;
@@ -41,7 +38,7 @@ export function typeOf(schema: JsonSchema | undefined, style: TypeStyle): string
 
 function write(schema: unknown, walk: Walk): Written {
   if (schema === false) return { text: 'never' };
-  if (!isObject(schema) || walk.inside.includes(schema)) return ANY;
+  if (!isRecord(schema) || walk.inside.includes(schema)) return ANY;
   if (walk.inside.length > MOST_DEPTH || ++walk.nodes > MOST_NODES) return ANY;
   walk.inside.push(schema);
   const parts = [
@@ -90,7 +87,7 @@ function namedType(type: unknown, schema: JsonSchema, walk: Walk): Written {
 }
 
 function objectType(schema: JsonSchema, walk: Walk): Written {
-  const properties = Object.entries(isObject(schema.properties) ? schema.properties : {}).slice(0, MOST_NODES);
+  const properties = Object.entries(isRecord(schema.properties) ? schema.properties : {}).slice(0, MOST_NODES);
   if (properties.length === 0) {
     if (schema.anyOf || schema.oneOf || schema.allOf || schema.$ref) return ANY;
     const closed = schema.additionalProperties === false || (schema.properties && !schema.additionalProperties);
@@ -98,7 +95,7 @@ function objectType(schema: JsonSchema, walk: Walk): Written {
   }
   const required = new Set(Array.isArray(schema.required) ? schema.required : []);
   const fields = properties.map(([key, field]) => {
-    const comment = walk.comments && isObject(field) ? docComment(field.description, MOST_FIELD_COMMENT_CHARS) : '';
+    const comment = walk.comments && isRecord(field) ? docComment(field.description, MOST_FIELD_COMMENT_CHARS) : '';
     const type = write(field, walk).text;
     const annotation = walk.bareStrings && type === 'string' ? '' : `: ${type}`;
     return `${comment}${keyOf(key)}${required.has(key) ? '' : '?'}${annotation}`;

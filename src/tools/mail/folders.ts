@@ -1,6 +1,6 @@
 import type { ListResponse } from 'imapflow';
 import { Problem } from '../../protocol/problem.ts';
-import { shorten } from '../../protocol/text.ts';
+import { folded, shorten } from '../../protocol/text.ts';
 import type { Imap } from './imap.ts';
 import type { Line } from './line.ts';
 
@@ -35,13 +35,13 @@ export function folderOf({ path, specialUse }: ListResponse): Folder {
 }
 
 function pick(folders: Folder[], name: string): Folder | undefined {
-  const folded = name.trim().normalize('NFC').toLowerCase();
+  const wanted = folded(name.trim());
   return (
     folders.find((folder) => folder.name === name) ??
-    folders.find((folder) => folder.role === folded) ??
-    folders.find((folder) => folder.name.normalize('NFC').toLowerCase() === folded) ??
+    folders.find((folder) => folder.role === wanted) ??
+    folders.find((folder) => folded(folder.name) === wanted) ??
     // Gmail archives a mail by leaving it in All Mail alone.
-    (folded === 'archive' ? folders.find((folder) => folder.role === 'all') : undefined)
+    (wanted === 'archive' ? folders.find((folder) => folder.role === 'all') : undefined)
   );
 }
 

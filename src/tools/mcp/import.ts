@@ -2,11 +2,11 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type ParseError, parse } from 'jsonc-parser';
 import * as z from 'zod';
+import { isRecord } from '../../protocol/json.ts';
 import { codeOf, messageOf, UsageProblem } from '../../protocol/problem.ts';
 import { McpServer, type McpServerInput } from '../../protocol/settings/mcp.ts';
 import { decodeTyped } from '../../store/settings-text.ts';
 import type { Store } from '../../store/store.ts';
-import { isObject } from '../catalogue/type-of.ts';
 
 /** A server in another assistant's settings: what Whelk would set, or why it leaves it out. */
 export type Found = { name: string } & ({ server: McpServerInput } | { skipped: string });
@@ -117,17 +117,17 @@ function judge(name: string, entry: unknown): Found {
 
 /** Some files are the block itself, with no key around it. */
 const bareServers = (settings: Record<string, unknown>): unknown =>
-  Object.values(settings).every((entry) => isObject(entry) && (entry.command ?? entry.url)) && settings;
+  Object.values(settings).every((entry) => isRecord(entry) && (entry.command ?? entry.url)) && settings;
 
 /** The servers in another assistant's settings file, JSON or TOML. Throws a `UsageProblem` if it cannot be read. */
 export async function serversIn(path: string): Promise<Found[]> {
   const settings = await readSettings(path);
-  if (!isObject(settings)) return [];
-  const nested = isObject(settings.mcp) ? settings.mcp.servers : undefined;
+  if (!isRecord(settings)) return [];
+  const nested = isRecord(settings.mcp) ? settings.mcp.servers : undefined;
   const block = settings.mcpServers ?? settings.mcp_servers ?? settings.servers ?? nested ?? bareServers(settings);
   // Claude Code files a server under the folder that it was added in, unless told otherwise.
-  const projects = Object.values(isObject(settings.projects) ? settings.projects : {}).filter(isObject);
+  const projects = Object.values(isRecord(settings.projects) ? settings.projects : {}).filter(isRecord);
   return [block, ...projects.map((project) => project.mcpServers)]
-    .filter(isObject)
+    .filter(isRecord)
     .flatMap((servers) => Object.entries(servers).map(([name, entry]) => judge(name, entry)));
 }

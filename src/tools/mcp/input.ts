@@ -1,7 +1,8 @@
 import * as z from 'zod';
-import { follow, isObject } from '../catalogue/type-of.ts';
+import { isLongInteger, isRecord } from '../../protocol/json.ts';
+import { follow } from '../catalogue/type-of.ts';
 import type { JsonSchema } from '../tool.ts';
-import { type ExactJson, isLongInteger } from './json.ts';
+import type { ExactJson } from './json.ts';
 
 export type Arguments = Record<string, unknown>;
 
@@ -12,7 +13,7 @@ const TYPES = new Set<unknown>(['string', 'number', 'integer', 'boolean', 'null'
 export function branchesOf(schema: unknown, root: JsonSchema): JsonSchema[] {
   const [waiting, branches]: [unknown[], JsonSchema[]] = [[schema], []];
   for (const [index, one] of waiting.entries()) {
-    if (!isObject(one) || index > MOST_BRANCHES) return [];
+    if (!isRecord(one) || index > MOST_BRANCHES) return [];
     const choices = one.anyOf ?? one.oneOf;
     if (one.type !== undefined) branches.push(...[one.type].flat().map((type) => ({ ...one, type })));
     else if (typeof one.$ref === 'string') waiting.push(follow(one.$ref, root));
@@ -42,7 +43,7 @@ function walk(given: unknown, schema: unknown, root: JsonSchema, visit: Visit, p
     const items = only?.prefixItems ? undefined : only?.items;
     return value.map((item, index) => walk(item, items, root, visit, [...path, index]));
   }
-  const fields = isObject(only?.properties) ? only.properties : {};
+  const fields = isRecord(only?.properties) ? only.properties : {};
   const others = only?.patternProperties ? undefined : only?.additionalProperties;
   return Object.fromEntries(
     Object.entries(value).map(([key, field]) => [
@@ -77,7 +78,7 @@ export function inputCheck(root: JsonSchema, json: ExactJson): z.ZodType<Argumen
       const value = fits(given).length > 0 ? given : forgiven(given, json);
       const [first, second] = fits(value);
       if (!first) complain(path, `expected ${[...new Set(branches.map((branch) => branch.type))].join(' or ')}`);
-      else if (!second && isObject(value) && Array.isArray(first.required)) {
+      else if (!second && isRecord(value) && Array.isArray(first.required)) {
         for (const key of first.required) if (value[key] === undefined) complain([...path, key], 'is required');
       }
       return value;

@@ -1,10 +1,6 @@
-const LONG_DIGITS = /\d{16}/;
-const MOST_REMEMBERED = 10_000;
+import { mayHoldLongInteger, parseExactly, tryJson } from '../../protocol/json.ts';
 
-/** Whether a text is a whole number that JavaScript would round. */
-export function isLongInteger(text: string): boolean {
-  return /^-?[1-9]\d{15,}$/.test(text) && !Number.isSafeInteger(Number(text));
-}
+const MOST_REMEMBERED = 10_000;
 
 /** Reads one server's JSON. A whole number that JavaScript would round becomes a string of its digits. */
 export interface ExactJson {
@@ -18,22 +14,15 @@ export interface ExactJson {
 export function exactJson(): ExactJson {
   const seen = new Set<string>();
 
-  function keepDigits(_key: string, value: unknown, context?: { source?: string }): unknown {
-    if (typeof value !== 'number' || !context?.source || !isLongInteger(context.source)) return value;
-    if (seen.size >= MOST_REMEMBERED) seen.delete(seen.values().next().value ?? '');
-    seen.add(context.source);
-    return context.source;
-  }
+  const parse = (text: string): unknown =>
+    parseExactly(text, (digits) => {
+      if (seen.size >= MOST_REMEMBERED) seen.delete(seen.values().next().value ?? '');
+      seen.add(digits);
+    });
 
   return {
-    parse: (text) => JSON.parse(text, LONG_DIGITS.test(text) ? keepDigits : undefined),
-    quote(text) {
-      try {
-        return LONG_DIGITS.test(text) ? JSON.stringify(JSON.parse(text, keepDigits)) : text;
-      } catch {
-        return text;
-      }
-    },
+    parse,
+    quote: (text) => (mayHoldLongInteger(text) && JSON.stringify(tryJson(text, parse))) || text,
     wasNumber: (digits) => seen.has(digits),
   };
 }

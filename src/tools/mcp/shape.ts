@@ -1,4 +1,4 @@
-import { isObject } from '../catalogue/type-of.ts';
+import { isRecord } from '../../protocol/json.ts';
 import type { JsonSchema } from '../tool.ts';
 import { branchesOf } from './input.ts';
 
@@ -36,7 +36,7 @@ function keysAreData(object: Record<string, unknown>, values: Set<unknown>): boo
   if (keys.length === 0) return false;
   if (keys.length > MOST_FIELDS || !keys.every(isFieldName) || keys.every((key) => values.has(key))) return true;
   const kinds = new Set(
-    Object.values(object).map((one) => (isObject(one) ? `{${Object.keys(one).sort()}` : typeof one)),
+    Object.values(object).map((one) => (isRecord(one) ? `{${Object.keys(one).sort()}` : typeof one)),
   );
   const [kind = ''] = kinds;
   if (keys.length < 2 || kinds.size > 1 || kind === 'string') return false;
@@ -77,7 +77,7 @@ export function shapeOf(answer: unknown, input: unknown): Shape {
           .slice(0, MOST_SAMPLES)
           .map((one) => of(one, depth + 1)),
       );
-    if (!isObject(value)) return { type, items: sampled() };
+    if (!isRecord(value)) return { type, items: sampled() };
     if (keysAreData(value, values)) return { type, additionalProperties: sampled() };
     const fields = Object.entries(value).map(([key, field]) => [key, of(field, depth + 1)] as const);
     return {
@@ -100,7 +100,7 @@ export function standIn(root: JsonSchema | undefined): unknown {
     if (!branch || depth === MOST_DEPTH || left-- <= 0) return {};
     if (branch.type === 'array') return [];
     if (branch.type !== 'object') return BLANK[branch.type as string];
-    const fields = Object.entries(isObject(branch.properties) ? branch.properties : {});
+    const fields = Object.entries(isRecord(branch.properties) ? branch.properties : {});
     return Object.fromEntries(fields.map(([key, field]) => [key, of(field, depth + 1)]));
   }
   return of(root, 0);

@@ -4,16 +4,13 @@ import { existsSync } from 'node:fs';
 import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/client';
 import { spawn } from 'cross-spawn';
 import { codeOf, messageOf, Problem } from '../../protocol/problem.ts';
+import { HAS_GROUPS, signalGroup, watchOver } from '../../sandbox/group.ts';
 import type { Environment } from '../../store/store.ts';
 import { type ExactJson, escapeLineBreaks } from './json.ts';
 
 export const MOST_MESSAGE_CHARS = 32_000_000;
 const KEPT_STDERR_CHARS = 2000;
 const GRACE_MS = 500;
-const HAS_GROUPS = process.platform !== 'win32';
-
-/** Waits for Whelk's end of a pipe to close, which even `kill -9` brings about, and then ends the server's group. */
-const WATCHDOG = 'read _; kill -s TERM -- "-$0" && sleep 1 && kill -s KILL -- "-$0"';
 
 export interface Program {
   command: string;
@@ -61,34 +58,19 @@ export class ProgramTransport implements Transport {
   }
 
   async #watch(child: ChildProcess): Promise<void> {
-    const watchdog = HAS_GROUPS
-      ? spawn('/bin/sh', ['-c', WATCHDOG, String(child.pid)], {
-          stdio: ['pipe', 'ignore', 'ignore'],
-          env: { PATH: this.#program.env.PATH },
-          detached: true,
-        }).on('error', () => {})
-      : undefined;
+    const callOff = watchOver(child, { warn: true });
     const drained = new Promise((resolve) => child.on('close', resolve));
     await new Promise((resolve) => child.on('error', () => {}).on('exit', resolve));
     this.ending ??= child.signalCode
       ? `it was ended by ${child.signalCode}`
       : `it exited with status ${child.exitCode}`;
-    this.#signal('SIGKILL');
-    watchdog?.kill('SIGKILL');
+    signalGroup(this.#child, 'SIGKILL');
+    void callOff();
     // A child that left the group could hold the pipes open for good.
     const timer = setTimeout(() => [child.stdout?.destroy(), child.stderr?.destroy()], GRACE_MS);
     await drained;
     clearTimeout(timer);
     this.onclose?.();
-  }
-
-  #signal(signal: NodeJS.Signals): void {
-    try {
-      if (HAS_GROUPS && this.pid) process.kill(-this.pid, signal);
-      else this.#child?.kill(signal);
-    } catch {
-      // Nothing of it is left.
-    }
   }
 
   #read(text: string): void {
@@ -101,7 +83,7 @@ export class ProgramTransport implements Transport {
     }
     if (this.#unread.length <= MOST_MESSAGE_CHARS) return;
     [this.#unread, this.ending] = ['', `it sent a message of over ${MOST_MESSAGE_CHARS / 1e6} MB`];
-    this.#signal('SIGKILL');
+    signalGroup(this.#child, 'SIGKILL');
   }
 
   /** Servers print banners and logs among their messages, sometimes on the same line. */
@@ -121,7 +103,7 @@ export class ProgramTransport implements Transport {
   async close(): Promise<void> {
     this.#child?.stdin?.end();
     const timers = (['SIGTERM', 'SIGKILL'] as const).map((signal, index) =>
-      setTimeout(() => this.#signal(signal), GRACE_MS * (index + 1)),
+      setTimeout(() => signalGroup(this.#child, signal), GRACE_MS * (index + 1)),
     );
     await this.#ended;
     timers.forEach(clearTimeout);

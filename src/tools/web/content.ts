@@ -1,8 +1,8 @@
+import { parseExactly, tryJson } from '../../protocol/json.ts';
 import { counted } from '../../protocol/text.ts';
 import { decodeBody } from './charset.ts';
 import type { Reply } from './client.ts';
 import { readHtml, selectInXml } from './html.ts';
-import { parseJson } from './json.ts';
 import type { Content, Selection } from './page.ts';
 
 const SNIFFED_BYTES = 512;
@@ -32,7 +32,7 @@ export function readContent(
 
   const content: Content = { title: '', text, links: [], tables: [], jsonLd: [], microdata: [], meta: {} };
   if (selection.select) content.matches = kind === 'xml' ? selectInXml(text, url, selection) : [];
-  if (kind === 'json' || (kind === 'text' && /^\s*[[{]/.test(text))) content.json = parseJson(text);
+  if (kind === 'json' || (kind === 'text' && /^\s*[[{]/.test(text))) content.json = tryJson(text, parseExactly);
   if (kind === 'json' && content.json === undefined) content.note = 'The reply claims to be JSON, but is not.';
   if (kind === 'other') content.note = `The reply is not text: ${counted(body.length, 'byte')} of ${mime || 'data'}.`;
   return content;

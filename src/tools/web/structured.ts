@@ -1,6 +1,6 @@
 import type { Element } from 'domhandler';
+import { parseExactly, tryJson } from '../../protocol/json.ts';
 import type { Spend } from './budget.ts';
-import { parseJson } from './json.ts';
 import { rawText, textOf, walk } from './tree.ts';
 
 /** Where microdata finds an element's value, if not in `content` or in its text. */
@@ -21,8 +21,8 @@ export function jsonLdOf(script: Element): unknown[] {
   if (!script.attribs.type?.toLowerCase().includes('ld+json')) return [];
   const text = rawText(script);
   const inner = (): string => text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1);
-  const mended = (json: string): unknown => parseJson(json.replace(/[\t\n\r]/g, ' '));
-  return [parseJson(text) ?? mended(text) ?? mended(inner()) ?? []].flat();
+  const mended = (json: string): unknown => tryJson(json.replace(/[\t\n\r]/g, ' '), parseExactly);
+  return [tryJson(text, parseExactly) ?? mended(text) ?? mended(inner()) ?? []].flat();
 }
 
 /** A microdata item in the shape that JSON-LD would give it, so that a script reads both alike. */

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { isRecord } from '../../protocol/views/returned.ts';
+import { isRecord } from '../../protocol/json.ts';
 import { labelOf, textOf } from '../words.ts';
 import { Block } from './code.tsx';
 

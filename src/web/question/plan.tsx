@@ -1,8 +1,8 @@
 import { ArrowRight, CircleHelp, ShieldAlert } from 'lucide-react';
 import { memo, type ReactNode, useCallback, useMemo, useState } from 'react';
+import { isRecord } from '../../protocol/json.ts';
 import { type PlanRow, rowsToShow } from '../../protocol/question.ts';
 import { counted, figure } from '../../protocol/text.ts';
-import { isRecord } from '../../protocol/views/returned.ts';
 import { Diff } from '../parts/code.tsx';
 import { usePaged } from '../parts/more.tsx';
 import { Thumbnail } from '../parts/thumbnail.tsx';

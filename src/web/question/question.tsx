@@ -1,8 +1,8 @@
 import { ShieldAlert } from 'lucide-react';
 import { type ReactNode, useEffect, useRef } from 'react';
 import type { EventOf } from '../../protocol/events.ts';
+import { isRecord } from '../../protocol/json.ts';
 import type { Reply } from '../../protocol/question.ts';
-import { isRecord } from '../../protocol/views/returned.ts';
 import { api } from '../api.ts';
 import { useAction } from '../load.ts';
 import { Diff } from '../parts/code.tsx';

@@ -1,10 +1,11 @@
 // The library's manager always starts a proxy and its bridges. Commands have no network at all, so this calls the
 // layer below it, which needs nothing but bubblewrap.
+
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { getApplySeccompBinaryPath } from '@anthropic-ai/sandbox-runtime/dist/sandbox/generate-seccomp-filter.js';
 import { quote } from '@anthropic-ai/sandbox-runtime/dist/utils/shell-quote.js';
-import { isWithin } from './system-paths.ts';
+import { isWithin } from '../../../files/within.ts';
 
 /** Descriptor 3 tells the worker that the sandbox is up. The command comes in a variable, so it needs no quoting. */
 const INSIDE =

@@ -3,6 +3,7 @@ import { constants } from 'node:os';
 import type { Readable } from 'node:stream';
 import { StringDecoder } from 'node:string_decoder';
 import { counted } from '../../../protocol/text.ts';
+import { signalGroup } from '../../../sandbox/group.ts';
 import type { Order, Output } from '../requests.ts';
 
 /** On macOS a process can leave its group, and keep the output open. */
@@ -32,14 +33,6 @@ function capture(stream: Readable, maxBytes: number): () => string {
   };
 }
 
-function killGroup(pid: number | undefined): void {
-  try {
-    if (pid) process.kill(-pid, 'SIGKILL');
-  } catch {
-    // The group is empty already.
-  }
-}
-
 /** Runs a confined command line. When this resolves, its whole process group has been ended. */
 export function execute(line: string, order: Order, temporary: string, signal: AbortSignal): Promise<Executed> {
   // This shell is outside the sandbox, and its HOME is a folder that commands write to.
@@ -61,7 +54,7 @@ export function execute(line: string, order: Order, temporary: string, signal: A
     cause ??= why;
     // On Linux all that the command started dies with the sandbox, and the rest of the group is passing on its output.
     if (IS_LINUX) child.kill('SIGKILL');
-    else killGroup(child.pid);
+    else signalGroup(child, 'SIGKILL');
   };
   const stop = () => end('stopped');
   let timer = setTimeout(end, order.timeoutMs, 'timed-out');
@@ -73,7 +66,7 @@ export function execute(line: string, order: Order, temporary: string, signal: A
     signal.removeEventListener('abort', stop);
     clearTimeout(timer);
     timer = setTimeout(() => {
-      killGroup(child.pid);
+      signalGroup(child, 'SIGKILL');
       for (const stream of streams) stream.destroy();
     }, DRAIN_MS);
   });

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, delimiter, dirname, join } from 'node:path';
+import { isWithin } from '../../../files/within.ts';
 
 const PROGRAMS = [
   '/usr',
@@ -33,8 +34,6 @@ function installation(folder: string): string[] {
 
 export const pathFolders = (): string[] =>
   (process.env.PATH ?? '').split(delimiter).filter((path) => path.startsWith('/'));
-
-export const isWithin = (path: string, folder: string): boolean => path === folder || path.startsWith(`${folder}/`);
 
 /** All that a command may read outside its folders: what programs need in order to run. */
 export function systemPaths(): string[] {

@@ -4,6 +4,7 @@ import { dirname, join, relative } from 'node:path';
 import { snapshotFolder } from '../../../files/changes.ts';
 import { erase } from '../../../files/copy.ts';
 import { type ProtectedPlaces, protectedPlaces } from '../../../files/protected.ts';
+import { isWithin } from '../../../files/within.ts';
 import { messageOf, Problem } from '../../../protocol/problem.ts';
 import { type Lock, tryLock } from '../../../store/lock.ts';
 import type { CommandChange, Order, Output, Result, Setup } from '../requests.ts';
@@ -13,7 +14,7 @@ import { type Confined, confiner, type Policy } from './confine.ts';
 import { type Executed, execute } from './execute.ts';
 import { isRepository, linkedElsewhere, MAX_LINKED_FILES, type Scan, scan, whyNoUndo, whyTooLarge } from './scan.ts';
 import { Snapshot } from './snapshot.ts';
-import { isWithin, pathFolders, systemPaths } from './system-paths.ts';
+import { pathFolders, systemPaths } from './system-paths.ts';
 
 const MAX_REFUSED_NAMED = 10;
 const MAX_REMEMBERED_PATHS = 100_000;
