@@ -1,9 +1,11 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { GuardedCall, TurnGuard } from '../../src/chat/guard.ts';
+import type { TurnGuard } from '../../src/chat/guarding/guard.ts';
 import { openGuard } from '../../src/chat/guarding/index.ts';
+import { newCounts } from '../../src/chat/guarding/tally.ts';
 import type { Whelk } from '../../src/chat/whelk.ts';
 import { openDisk } from '../../src/files/disk.ts';
+import type { CheckedCall } from '../../src/runs/call.ts';
 import { makeGround } from '../ground.ts';
 import { compare, type Figure, type Suite } from '../measure.ts';
 
@@ -17,7 +19,7 @@ const ADDRESS = 'https://shop.example/item/1';
 
 interface Judge {
   guard: TurnGuard;
-  callOf(tool: string, input: object): Promise<GuardedCall>;
+  callOf(tool: string, input: object): Promise<CheckedCall>;
 }
 
 /** The guard of a chat in `auto` that has made `count` calls: reads, renames, and appends that all differ. */
@@ -25,11 +27,11 @@ async function judgeAfter(whelk: Whelk, work: string, count: number): Promise<Ju
   const { store, registry } = whelk;
   const chat = whelk.newChat({ folders: [work], mode: 'auto' });
   const [row, turn, { signal }] = [chat.options(), 'bench', new AbortController()];
-  const guard = openGuard({ store, chat: chat.id, options: () => row }).beginTurn({ turn, words: [ADDRESS], signal });
+  const guard = openGuard({ store, chat: chat.id, options: () => row, words: [ADDRESS], signal, ...newCounts(store) });
   const look = { files: openDisk(store, [work], chat.id).files(), chat: chat.id, turn, signal };
   let made = 0;
 
-  async function callOf(tool: string, input: object): Promise<GuardedCall> {
+  async function callOf(tool: string, input: object): Promise<CheckedCall> {
     const effect = await (await registry.find(tool))?.effect(input, look);
     if (!effect) throw new Error(`There is no tool ${tool}.`);
     return { call: `${chat.id}.${++made}`, tool, input, effect, run: { id: 'run' } };

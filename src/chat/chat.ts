@@ -1,15 +1,8 @@
+import type { ToolDefinition } from '../engines/engine.ts';
 import type { Outcome } from '../protocol/outcome.ts';
 import type { RunEnd, ScriptRequest } from '../runs/request.ts';
 import type { ChatRow } from '../store/chats.ts';
-import type { JsonSchema } from '../tools/tool.ts';
-import type { PatternCounts } from './counts.ts';
-
-/** A tool as an engine is handed it. */
-export interface OfferedTool {
-  name: string;
-  description: string;
-  inputSchema: JsonSchema;
-}
+import type { PatternCounts } from './guarding/tally.ts';
 
 /** One message from the person, or one script of theirs, and all that is done about it. A chat has one at a time. */
 export interface Turn {
@@ -17,7 +10,7 @@ export interface Turn {
   /** Aborted by Stop, from whatever process, and by the turn's end. */
   signal: AbortSignal;
   /** What a model may call directly: `run_script` first, whose description declares the tools for scripts. */
-  tools(): Promise<OfferedTool[]>;
+  tools(): Promise<ToolDefinition[]>;
   /** A model's call, `run_script` included. `outcomeText` gives what the model reads. Never rejects. `onRun` hears the id of the run that it starts or resumes. */
   callTool(
     name: string,

@@ -1,3 +1,4 @@
+import type { ToolDefinition } from '../engines/engine.ts';
 import { describeBeside, RUN_SCRIPT, runScriptSchema } from '../runs/describe.ts';
 import type { Store } from '../store/store.ts';
 import { MOST_DESCRIPTION_CHARS } from '../tools/catalogue/declarations.ts';
@@ -7,12 +8,11 @@ import { plainLine } from '../tools/catalogue/untrusted.ts';
 import { turnedOn } from '../tools/catalogue/usable.ts';
 import type { Registry } from '../tools/registry.ts';
 import type { Tool } from '../tools/tool.ts';
-import type { OfferedTool } from './chat.ts';
 
 /** Past this, the tools of MCP servers are listed by server only. */
 const SERVER_TOOLS_TOKENS = 2000;
 
-export function offer(tool: Tool): OfferedTool {
+export function offer(tool: Tool): ToolDefinition {
   const { $schema: _, ...inputSchema } = inputSchemaOf(tool);
   const description = tool.service
     ? `In its server's words: ${plainLine(tool.description, MOST_DESCRIPTION_CHARS)}`
@@ -21,7 +21,7 @@ export function offer(tool: Tool): OfferedTool {
 }
 
 /** What a model may call directly: `run_script` first, and no tool that is turned off. */
-export async function offeredTools(registry: Registry, store: Store): Promise<OfferedTool[]> {
+export async function offeredTools(registry: Registry, store: Store): Promise<ToolDefinition[]> {
   const tools = turnedOn(await registry.list(), store);
   const ofServers = tools.filter((tool) => tool.service);
   const allFit = roughTokens(JSON.stringify(ofServers.map(offer))) <= SERVER_TOOLS_TOKENS;

@@ -3,13 +3,14 @@ import { createSandbox } from '../sandbox/process.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import type { ChatRow } from '../store/chats.ts';
 import { expiryTime, isExpiryDue } from '../store/erase.ts';
-import { type Environment, openStore } from '../store/store.ts';
+import type { Environment } from '../store/home.ts';
+import { openStore } from '../store/store.ts';
 import { openRegistry } from '../tools/registry.ts';
 import type { Toolkits } from '../tools/toolkits.ts';
 import type { Chat, Turn } from './chat.ts';
-import { openIdle } from './idle.ts';
-import { recover } from './recover.ts';
 import { beginTurn } from './turn.ts';
+import { openIdle } from './upkeep/idle.ts';
+import { recover } from './upkeep/recover.ts';
 import type { Whelk } from './whelk.ts';
 import { checkWorkFolders } from './work-folders.ts';
 
@@ -72,7 +73,7 @@ export async function openWhelk(env: Environment, parts: WhelkParts = {}): Promi
     },
     async recover() {
       await recover(store, registry.reverter);
-      if (isExpiryDue(store)) await (await import('./forget.ts')).expire(store, expiryTime(store));
+      if (isExpiryDue(store)) await (await import('./upkeep/forget.ts')).expire(store, expiryTime(store));
     },
     keepWarm() {
       warm = true;

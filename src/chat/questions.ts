@@ -1,7 +1,7 @@
 import type { Question, Reply } from '../protocol/question.ts';
 import { newId } from '../store/ids.ts';
 import type { Store } from '../store/store.ts';
-import { openLine } from './line.ts';
+import { openLine } from './call/line.ts';
 
 /** Waits for the reply, from whatever process. An abort answers no. */
 export type Ask = (question: Question, signal: AbortSignal) => Promise<Reply>;

@@ -13,17 +13,17 @@ import type { ChatRow } from '../store/chats.ts';
 import { newId } from '../store/ids.ts';
 import type { Store } from '../store/store.ts';
 import type { Registry } from '../tools/registry.ts';
-import { callTool } from './call-tool.ts';
+import { callTool } from './call/call-tool.ts';
+import { checkInput } from './call/check-input.ts';
+import { openLine } from './call/line.ts';
+import { failure } from './call/perform.ts';
+import type { Route } from './call/route.ts';
+import { trackRunning } from './call/running.ts';
 import type { Chat, Turn } from './chat.ts';
-import { checkInput } from './check-input.ts';
-import { newCounts } from './counts.ts';
-import type { TurnGuard } from './guard.ts';
+import type { TurnGuard } from './guarding/guard.ts';
 import { openGuard } from './guarding/index.ts';
-import { openLine } from './line.ts';
-import { failure } from './perform.ts';
+import { newCounts } from './guarding/tally.ts';
 import { openQuestions } from './questions.ts';
-import type { Route } from './route.ts';
-import { trackRunning } from './running.ts';
 
 export interface Parts {
   store: Store;
@@ -116,7 +116,7 @@ export function beginTurn(parts: Parts, row: ChatRow, start: Parameters<Chat['be
   const { options, close } = follow(store, row, turn, () => stop.abort());
   const { tally, counted } = start.counts ?? newCounts(store);
   counted.add(turn);
-  const guard = openGuard({ store, chat, options }).beginTurn({ turn, words: start.words, signal, tally });
+  const guard = openGuard({ store, chat, options, words: start.words, signal, tally });
   const route: Route = {
     store,
     registry,

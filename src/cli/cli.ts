@@ -1,10 +1,8 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { Command, CommanderError } from 'commander';
 import type { Whelk } from '../chat/whelk.ts';
 import { codeOf, messageOf, Problem, UsageProblem } from '../protocol/problem.ts';
-import { PACKAGE_ROOT } from '../store/package.ts';
-import type { Environment } from '../store/store.ts';
+import type { Environment } from '../store/home.ts';
+import { packageVersion } from '../store/package.ts';
 import type { Act } from './command.ts';
 import { COMMANDS } from './commands.ts';
 import { type Door, EXIT } from './door.ts';
@@ -78,7 +76,7 @@ export async function runCli(given: readonly string[], open: OpenWhelk): Promise
     .description('An assistant for bulk chores on your own computer.')
     .exitOverride()
     .configureOutput({ writeErr: (text) => void process.stderr.write(harmless(text)) });
-  if (asked.length === 0) program.version(JSON.parse(readFileSync(join(PACKAGE_ROOT, 'package.json'), 'utf8')).version);
+  if (asked.length === 0) program.version(packageVersion());
 
   let status: number = EXIT.done;
   const act: Act = async (work) => {

@@ -1,5 +1,5 @@
 import type { Whelk } from '../chat/whelk.ts';
-import type { Environment } from '../store/store.ts';
+import type { Environment } from '../store/home.ts';
 
 export const EXIT = { done: 0, failed: 1, usage: 2, bound: 3, declined: 4, stopped: 130 } as const;
 

@@ -1,12 +1,12 @@
 import { resolve } from 'node:path';
 import type { Whelk } from '../chat/whelk.ts';
 import { checkWorkFolders } from '../chat/work-folders.ts';
+import type { Direction } from '../protocol/api-changes.ts';
 import { Problem } from '../protocol/problem.ts';
 import { counted } from '../protocol/text.ts';
 import type { UndoResult } from '../protocol/undo.ts';
 import { applyUndo } from '../undo/apply.ts';
 import { headlineOf } from '../undo/outcome-text.ts';
-import type { Direction } from '../undo/reverter.ts';
 import { latestSubject, type UndoRequest } from '../undo/subject.ts';
 import { linesOf } from './answer-lines.ts';
 import type { DefineCommand } from './command.ts';

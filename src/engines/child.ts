@@ -1,7 +1,7 @@
 import { type ChildProcessByStdio, spawn } from 'node:child_process';
 import type { Readable, Writable } from 'node:stream';
 import { exitOf, HAS_GROUPS, signalGroup, watchOver } from '../sandbox/group.ts';
-import type { Environment } from '../store/store.ts';
+import type { Environment } from '../store/home.ts';
 
 /** What a program needs to start and to find its way out of a company's network. No key is among them. */
 const PASSED =

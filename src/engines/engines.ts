@@ -1,4 +1,4 @@
-import type { ProviderKind } from '../protocol/settings/models.ts';
+import type { ProviderKind } from '../protocol/provider-kinds.ts';
 import type { Engine } from './engine.ts';
 
 export async function loadEngine(kind: ProviderKind): Promise<Engine> {

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { isAbsolute, join, resolve } from 'node:path';
+import type { Environment } from '../store/home.ts';
 import { PACKAGE_ROOT } from '../store/package.ts';
-import type { Environment } from '../store/store.ts';
 import {
   OWN_PROGRAM,
   SECRET_APP_DATA,

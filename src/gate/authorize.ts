@@ -14,7 +14,7 @@ import { yours } from './rules/yours.ts';
 import type { Asking, Verdict } from './verdict.ts';
 
 /** A question is filed under the first rule that has a reason for it. */
-const RULES: readonly (readonly [RuleName, Rule])[] = [
+export const RULES: readonly (readonly [RuleName, Rule])[] = [
   ['protected', protectedPlace],
   ['off', off],
   ['breaker', breaker],

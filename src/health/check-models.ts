@@ -1,8 +1,8 @@
 import { readyModel } from '../chat/converse/fallback.ts';
 import { fetchCatalog, withListedFacts } from '../models/catalog.ts';
-import { isApiKind } from '../models/model.ts';
 import type { Finding } from '../protocol/health.ts';
 import { Problem } from '../protocol/problem.ts';
+import { isApiKind } from '../protocol/provider-kinds.ts';
 import type { Store } from '../store/store.ts';
 import type { Check } from './checks.ts';
 

@@ -1,4 +1,4 @@
-import { spaceHeld } from '../chat/forget.ts';
+import { spaceHeld } from '../chat/upkeep/forget.ts';
 import { sizeText } from '../protocol/size.ts';
 import type { Check } from './checks.ts';
 

@@ -1,9 +1,10 @@
 import * as z from 'zod';
 import { fetchCatalog, fetchDetails } from '../models/catalog.ts';
-import { type Connection, checkConnection, factsOf, isApiKind, keyOf, secretName } from '../models/model.ts';
+import { type Connection, checkConnection, factsOf, keyOf, secretName } from '../models/model.ts';
 import { requestModel } from '../models/request.ts';
 import { UsageProblem } from '../protocol/problem.ts';
-import { type ModelFacts, PROVIDER_KINDS, PROVIDER_NAME, Provider } from '../protocol/settings/models.ts';
+import { isApiKind, PROVIDER_KINDS } from '../protocol/provider-kinds.ts';
+import { type ModelFacts, PROVIDER_NAME, Provider } from '../protocol/settings/models.ts';
 import type { Store } from '../store/store.ts';
 import { reachProgram, type SignInCode } from './connect-model-programs.ts';
 

@@ -13,7 +13,7 @@ import type { Whelk } from '../chat/whelk.ts';
 import type { Mode } from '../protocol/effect.ts';
 import type { Question } from '../protocol/question.ts';
 import { RUN_SCRIPT } from '../runs/describe.ts';
-import { packageVersion } from '../store/version.ts';
+import { packageVersion } from '../store/package.ts';
 import { plainLine } from '../tools/catalogue/untrusted.ts';
 import { escapeLineBreaks } from '../tools/mcp/json.ts';
 import { type Asking, type Attendant, failed, openAttendant } from './attend.ts';

@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import { tryJson } from '../protocol/json.ts';
 import type { ModelFacts } from '../protocol/settings/models.ts';
+import { apiOf, baseUrlOf } from './api.ts';
 import { asFailure, httpFailure } from './failure.ts';
 import type { Connection, Model } from './model.ts';
-import { apiOf } from './providers.ts';
 import { providerFetch } from './wire.ts';
 
 const LIST_TIMEOUT_MS = 10_000;
@@ -48,7 +48,7 @@ function factsIn(row: Row): ModelFacts {
 
 /** Gives `undefined` if the server has no such page. */
 async function getJson(connection: Connection, url: string, signal: AbortSignal, body?: object): Promise<unknown> {
-  const headers = { ...(connection.key && apiOf(connection).headers(connection.key)) };
+  const headers = { ...(connection.key && (await apiOf(connection)).headers(connection.key)) };
   const post = body && {
     method: 'POST',
     body: JSON.stringify(body),
@@ -66,10 +66,8 @@ export async function fetchCatalog(
   connection: Connection,
   signal: AbortSignal,
 ): Promise<Map<string, ModelFacts> | undefined> {
-  const query = ({ anthropic: '?limit=1000', google: '?pageSize=1000' } as Record<string, string>)[
-    connection.provider.kind
-  ];
-  const url = `${apiOf(connection).baseUrl}/models${query ?? ''}`;
+  const { listAll = '' } = await apiOf(connection);
+  const url = `${baseUrlOf(connection)}/models${listAll}`;
   try {
     const bounded = AbortSignal.any([signal, AbortSignal.timeout(LIST_TIMEOUT_MS)]);
     const listing = Listing.safeParse(await getJson(connection, url, bounded)).data;
@@ -86,7 +84,7 @@ export async function fetchCatalog(
 /** Ollama and LM Studio say what a model can do only in their own APIs, beside the compatible one. */
 export async function fetchDetails(connection: Connection, name: string, signal: AbortSignal): Promise<ModelFacts> {
   if (connection.provider.kind !== 'openai-compatible') return {};
-  const root = /^(http:\/\/[^/]+)\/v1$/.exec(apiOf(connection).baseUrl)?.[1];
+  const root = /^(http:\/\/[^/]+)\/v1$/.exec(baseUrlOf(connection))?.[1];
   if (!root) return {};
   const bounded = AbortSignal.any([signal, AbortSignal.timeout(DETAIL_TIMEOUT_MS)]);
   const get = (path: string, body?: object): Promise<unknown> =>

@@ -1,9 +1,10 @@
 import type { Usage } from '../protocol/events.ts';
 import { UsageProblem } from '../protocol/problem.ts';
+import { isApiKind } from '../protocol/provider-kinds.ts';
 import type { Store } from '../store/store.ts';
 import { checkAnswer, checkerFor } from './answer.ts';
 import { ModelFailure } from './failure.ts';
-import { isApiKind, type Model, openModel } from './model.ts';
+import { type Model, openModel } from './model.ts';
 import { type ModelReply, type ModelRequest, requestModel, textOf } from './request.ts';
 import { guessTokens, priced } from './usage.ts';
 

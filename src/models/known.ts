@@ -1,4 +1,5 @@
-import type { ModelFacts, ProviderKind } from '../protocol/settings/models.ts';
+import type { ProviderKind } from '../protocol/provider-kinds.ts';
+import type { ModelFacts } from '../protocol/settings/models.ts';
 
 const ABLE: ModelFacts = { tools: true, images: true };
 

@@ -1,6 +1,7 @@
 import { UsageProblem } from '../protocol/problem.ts';
+import { isApiKind } from '../protocol/provider-kinds.ts';
 import type { Settings } from '../protocol/settings/index.ts';
-import { API_KINDS, type ApiKind, type ModelFacts, type Provider } from '../protocol/settings/models.ts';
+import type { ModelFacts, Provider } from '../protocol/settings/models.ts';
 import type { Store } from '../store/store.ts';
 import { knownFacts } from './known.ts';
 
@@ -22,8 +23,6 @@ export interface Model {
   /** What is absent is unknown, and an unknown ability counts as missing. */
   facts: ModelFacts;
 }
-
-export const isApiKind = (kind: string): kind is ApiKind => API_KINDS.includes(kind as ApiKind);
 
 /** The name that a provider's key is sealed under. */
 export const secretName = (provider: string): string => `provider:${provider}`;

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { calling, type MockModel, startModel } from '../../test/support/model.ts';
-import { API_KINDS, type ApiKind } from '../protocol/settings/models.ts';
+import type { ApiKind } from '../protocol/provider-kinds.ts';
+import { APIS } from '../protocol/provider-kinds.ts';
 import type { Model } from './model.ts';
 import { requestModel, textOf } from './request.ts';
 
@@ -19,7 +20,7 @@ function ask(server: MockModel, kind: ApiKind, timeoutSeconds = 60) {
   return Object.assign(reply, { waits });
 }
 
-describe.concurrent.each(API_KINDS)('%s', (kind) => {
+describe.concurrent.each(Object.keys(APIS))('%s', (kind) => {
   test('gives text, calls, tokens and cost', async () => {
     const usage = { input: 1000, output: 100, cached: 400 };
     await using server = await startModel([{ text: 'One moment now.', ...calling('LS', { path: 'a' }), usage }]);

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { LanguageModelV4CallOptions, LanguageModelV4StreamPart, SharedV4ProviderOptions } from '@ai-sdk/provider';
 import type { Usage } from '../protocol/events.ts';
+import { apiOf, baseUrlOf } from './api.ts';
 import { asFailure, brokenOff, MAX_RETRY_WAIT_MS, type ModelFailure, silent } from './failure.ts';
 import { type Model, silenceSeconds } from './model.ts';
-import { apiOf } from './providers.ts';
 import { priced } from './usage.ts';
 import { providerFetch } from './wire.ts';
 
@@ -82,12 +82,12 @@ async function gather(
 
 async function requestOnce(model: Model, { signal, onText, onRetry, ...call }: ModelRequest): Promise<ModelReply> {
   const { connection } = model;
-  const api = apiOf(connection);
+  const api = await apiOf(connection);
   const over = new AbortController();
   let silence: NodeJS.Timeout | undefined;
   try {
     const fetch = providerFetch(connection, () => silence?.refresh());
-    const client = await api.client({ baseURL: api.baseUrl, apiKey: connection.key ?? '', fetch }, model.name);
+    const client = api.client({ baseURL: baseUrlOf(connection), apiKey: connection.key ?? '', fetch }, model.name);
     silence = setTimeout(() => over.abort(), silenceSeconds(connection) * 1000);
     const abortSignal = AbortSignal.any([signal, over.signal]);
     const { stream } = await client.doStream({ ...call, providerOptions: api.options, abortSignal });

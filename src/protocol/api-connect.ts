@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { Done, Id, route } from './api-route.ts';
+import { PROVIDER_KINDS } from './provider-kinds.ts';
 import { MailAccount, MailServer } from './settings/mail.ts';
-import { PROVIDER_KINDS, Provider } from './settings/models.ts';
+import { Provider } from './settings/models.ts';
 
 const provider = {
   kind: z.enum(PROVIDER_KINDS),

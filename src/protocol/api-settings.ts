@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { Done, Id, route } from './api-route.ts';
 import { Finding } from './health.ts';
+import { PROVIDER_KINDS } from './provider-kinds.ts';
 import { YourRule } from './settings/guard.ts';
-import { PROVIDER_KINDS } from './settings/models.ts';
 
 const ModelLine = z.object({
   id: z.string().describe('As provider/name.'),

@@ -1,27 +1,13 @@
 import * as z from 'zod';
 
-/** In the order that decides which one a question with several reasons is filed under. */
-export const RULES = [
-  'protected',
-  'off',
-  'breaker',
-  'no-undo',
-  'pattern',
-  'after-reading',
-  'risk',
-  'second-look',
-  'skill',
-  'yours',
-  'mode',
-  'plan',
-  'tool',
-] as const;
-export type RuleName = (typeof RULES)[number];
+/** A rule of the gate, `plan` for a rehearsal's plan, or `tool` for a tool's own question. A release may add rules. */
+const RuleName = z.string();
+export type RuleName = z.infer<typeof RuleName>;
 
 export const ANSWERS = ['allow', 'run', 'always', 'preview', 'deny'] as const;
 export type Answer = (typeof ANSWERS)[number];
 
-export const Reason = z.object({ rule: z.enum(RULES), text: z.string() });
+export const Reason = z.object({ rule: RuleName, text: z.string() });
 export type Reason = z.infer<typeof Reason>;
 
 /** A changing call that a rehearsal recorded. */
@@ -46,7 +32,7 @@ export function rowsToShow(rows: readonly PlanRow[]): readonly PlanRow[] {
 }
 
 export const Question = z.object({
-  rule: z.enum(RULES),
+  rule: RuleName,
   /** Every reason, as one text. */
   reason: z.string(),
   reasons: z.array(Reason),

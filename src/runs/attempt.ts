@@ -1,6 +1,7 @@
 import type { Bound } from '../protocol/events.ts';
 import type { Outcome } from '../protocol/outcome.ts';
 import { shorten } from '../protocol/text.ts';
+import { MAX_TOOL_NAME_CHARS } from '../sandbox/limits.ts';
 import type { ScriptCall, ScriptEnd, ScriptHost, ScriptJob } from '../sandbox/sandbox.ts';
 import type { RunSpec } from '../store/runs.ts';
 import type { CallTool, RunLink } from './call.ts';
@@ -10,7 +11,6 @@ import { type Finished, openReplay } from './replay.ts';
 import type { Story } from './story.ts';
 import { startWorkClock } from './work-clock.ts';
 
-const TOOL_NAME_CHARS = 200;
 const NEVER: Promise<Outcome> = new Promise(() => {});
 
 /** One execution of a run's script: the first, a rehearsal, the real one after it, or a Resume. */
@@ -116,7 +116,7 @@ export async function attemptScript({ sandbox, store }: RunHost, attempt: Attemp
   }
 
   function call({ tool: name, input }: ScriptCall): Promise<Outcome> {
-    const tool = shorten(name, TOOL_NAME_CHARS);
+    const tool = shorten(name, MAX_TOOL_NAME_CHARS);
     const match = replay.match(tool, input);
     made.push({ step: match.step, tool });
     if (match.kind === 'diverged') {

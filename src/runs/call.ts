@@ -37,6 +37,7 @@ export interface CheckedCall {
   input: unknown;
   effect: Effect;
   step?: number;
+  /** `saved` is the digest of the script's text, if it is a saved script. */
   run?: { id: string; saved?: string };
 }
 

@@ -3,7 +3,7 @@ import type { Question, Reason, Reply } from '../protocol/question.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import type { ChatRow } from '../store/chats.ts';
 import type { Store } from '../store/store.ts';
-import type { FindReverter } from '../undo/standing.ts';
+import type { FindReverter } from '../undo/reverter.ts';
 import type { CallTool, CheckedCall } from './call.ts';
 
 /** What a turn hands to its runs. */

@@ -8,7 +8,7 @@ import type { Extra } from './journal.ts';
 import { keyOf, type Plan, targetOf, UNTICKED } from './plan.ts';
 import type { Rehearsal } from './rehearsal.ts';
 import type { Past } from './resume.ts';
-import { look, pathsOf, touchedBy } from './sight.ts';
+import { pathsOf, touchedBy, versionsOf } from './sight.ts';
 
 /** What stands between a run's calls and the world, beside the gate. */
 export interface Oversight {
@@ -32,8 +32,8 @@ export function rehearsalLink(run: string, spec: RunSpec, rehearsal: Rehearsal, 
 function extraOf(call: CheckedCall, files: Files): Extra {
   const { effect } = call;
   if (effect.kind === 'command') return { command: Date.now() };
-  if (isChanging(effect)) return { seen: look(files, pathsOf(effect.changes)), changing: true };
-  return effect.reads ? { seen: look(files, touchedBy(effect)) } : {};
+  if (isChanging(effect)) return { seen: versionsOf(files, pathsOf(effect.changes)), changing: true };
+  return effect.reads ? { seen: versionsOf(files, touchedBy(effect)) } : {};
 }
 
 export function realLink(run: string, spec: RunSpec, files: Files, { plan, past }: Oversight): Attempt['link'] {

@@ -4,7 +4,7 @@ import { isChanging } from '../protocol/effect.ts';
 import type { Outcome } from '../protocol/outcome.ts';
 import type { Reason, RuleName } from '../protocol/question.ts';
 import type { CheckedCall, Review } from './call.ts';
-import { firstChanged, look, type Sight, touchedBy, versionOf } from './sight.ts';
+import { firstChanged, type Sight, touchedBy, versionOf, versionsOf } from './sight.ts';
 
 /** What the person, or the rehearsal itself, settled about one call. Each serves once. */
 export interface Decision {
@@ -70,7 +70,7 @@ export function openPlan(approved: ApprovedPlan, files: Files): Plan {
     unticked,
     saw,
     spend: (key) => void decisions.get(key)?.shift(),
-    commandEnded: () => saw(look(files, untouchedBeforeCommand)),
+    commandEnded: () => saw(versionsOf(files, untouchedBeforeCommand)),
     review(call) {
       const decision = decisions.get(keyOf(call))?.shift();
       if (!isChanging(call.effect)) return decision && { outcome: decision.outcome, ...covering(decision.rules ?? []) };

@@ -1,6 +1,7 @@
 import type { Files } from '../files/files.ts';
 import { isChanging } from '../protocol/effect.ts';
 import { isOver } from '../protocol/events.ts';
+import { tryJson } from '../protocol/json.ts';
 import { Problem } from '../protocol/problem.ts';
 import { hasExpired } from '../store/erase.ts';
 import { type LedgerEntry, tookEffect } from '../store/ledger.ts';
@@ -10,7 +11,7 @@ import type { CheckedCall, Review } from './call.ts';
 import type { RunHost } from './host.ts';
 import { type Extra, latestAnswers, type RunJournal } from './journal.ts';
 import type { Finished } from './replay.ts';
-import { look, pathsOf, type Sight, versionOf } from './sight.ts';
+import { pathsOf, type Sight, versionOf, versionsOf } from './sight.ts';
 
 /** Why this run cannot be resumed, if it cannot. */
 export function whyNoResume(store: Store, { state, chat }: RunRow): string | undefined {
@@ -104,12 +105,15 @@ export async function recallPast(host: RunHost, run: string, journal: RunJournal
   const doubtful: LedgerEntry[] = [];
   for (const entry of host.store.ledger.list({ run }).filter(tookEffect).toReversed()) {
     const lostAnswer = !answered.has(entry.step ?? 0);
-    if (lostAnswer && (await takeBack(host, entry))) putBack.push(...look(files, pathsOf(entry.effect.changes)));
+    if (lostAnswer && (await takeBack(host, entry))) putBack.push(...versionsOf(files, pathsOf(entry.effect.changes)));
     else if (lostAnswer) doubtful.push(entry);
   }
   watch.saw({ seen: putBack });
   const lasting = host.store.ledger.list({ run }).filter(tookEffect);
-  for (const entry of lasting) host.recount({ ...entry, input: undefined, run: { id: run } });
+  for (const entry of lasting) {
+    const input = entry.effect.repeats && tryJson(host.store.journal.get(entry.call)?.input ?? '');
+    host.recount({ ...entry, input, run: { id: run } });
+  }
   const tries = Map.groupBy(lasting, ({ step }) => step);
 
   return {

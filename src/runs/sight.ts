@@ -26,7 +26,7 @@ export function touchedBy(effect: Effect): string[] {
   return effect.kind === 'command' ? [] : [...pathsOf(effect.changes), ...pathsOf(effect.reads)];
 }
 
-export function look(files: Files, paths: readonly string[]): [path: string, version: string][] {
+export function versionsOf(files: Files, paths: readonly string[]): [path: string, version: string][] {
   return paths.map((path) => [path, versionOf(files, path)]);
 }
 

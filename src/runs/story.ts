@@ -1,3 +1,4 @@
+import { addUsage } from '../models/usage.ts';
 import type { Run, Usage } from '../protocol/events.ts';
 import { shorten } from '../protocol/text.ts';
 import type { Store } from '../store/store.ts';
@@ -86,13 +87,8 @@ export function openStory(store: Store, chat: string, start: Run): Story {
       }
       soon();
     },
-    spent({ inputTokens, outputTokens, costUsd }) {
-      const before = state.usage ?? { inputTokens: 0, outputTokens: 0 };
-      state.usage = {
-        inputTokens: before.inputTokens + inputTokens,
-        outputTokens: before.outputTokens + outputTokens,
-        ...(costUsd === undefined ? {} : { costUsd: (before.costUsd ?? 0) + costUsd }),
-      };
+    spent(usage) {
+      state.usage = addUsage(state.usage, usage);
     },
   };
 }

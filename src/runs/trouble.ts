@@ -1,5 +1,6 @@
 import type { Bound, Run } from '../protocol/events.ts';
 import { figure } from '../protocol/text.ts';
+import { MAX_INPUT_BYTES, MAX_MEMORY_BYTES } from '../sandbox/limits.ts';
 import type { RunSpec } from '../store/runs.ts';
 import type { CourseEnd } from './conduct.ts';
 import { describeError } from './report.ts';
@@ -26,11 +27,11 @@ function boundWords(bound: Bound, run: string, { seconds, calls }: RunSpec, rehe
       howToResume: withMore('calls', calls, MOST_CALLS),
     },
     memory: {
-      error: 'The script met its memory bound of 256 MB.',
+      error: `The script met its memory bound of ${MAX_MEMORY_BYTES / 2 ** 20} MB.`,
       advice: 'Work through the items in parts, and keep only what you need of each.',
     },
     input: {
-      error: 'The script met the input bound of 512 KB for one call.',
+      error: `The script met the input bound of ${MAX_INPUT_BYTES / 2 ** 10} KB for one call.`,
       advice: 'Send the content in parts, with `append`.',
     },
   };

@@ -1,7 +1,7 @@
 import { readlinkSync } from 'node:fs';
 import { messageOf } from '../protocol/problem.ts';
+import type { Environment } from '../store/home.ts';
 import { entryPath } from '../store/package.ts';
-import type { Environment } from '../store/store.ts';
 import { Sealed, sealedCommand, type Wall } from './launch.ts';
 import type { Sandbox, ScriptEnd, ScriptHost, ScriptJob } from './sandbox.ts';
 import { serve } from './serve.ts';

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { dirname, join } from 'node:path';
-import type { Environment } from '../store/store.ts';
+import type { Environment } from '../store/home.ts';
 import { sealedCommand, type Wall } from './launch.ts';
 import { failedTrial, findSandboxProgram, type Trial, trialCache } from './probe.ts';
 

@@ -1,5 +1,5 @@
 import type { Chat, Turn } from '../chat/chat.ts';
-import { deleteChat } from '../chat/forget.ts';
+import { deleteChat } from '../chat/upkeep/forget.ts';
 import type { Whelk } from '../chat/whelk.ts';
 import { messageOf, Problem } from '../protocol/problem.ts';
 import type { Desk } from './desk.ts';

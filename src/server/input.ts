@@ -1,7 +1,7 @@
 import type { Context } from 'hono';
 import type { Route } from '../protocol/api-route.ts';
-import { PASS } from '../protocol/pass.ts';
 import { isRecord } from '../protocol/json.ts';
+import { PASS } from '../protocol/pass.ts';
 import { UsageProblem } from '../protocol/problem.ts';
 import { shorten } from '../protocol/text.ts';
 

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 
 function findRoot(folder: string): string {
@@ -11,4 +11,8 @@ export const PACKAGE_ROOT: string = findRoot(import.meta.dirname);
 /** The built file of `<name>.entry.ts`. */
 export function entryPath(name: string): string {
   return join(PACKAGE_ROOT, 'dist', `${name}.js`);
+}
+
+export function packageVersion(): string {
+  return (JSON.parse(readFileSync(join(PACKAGE_ROOT, 'package.json'), 'utf8')) as { version: string }).version;
 }

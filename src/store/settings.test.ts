@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { makePlace } from '../../test/support/place.ts';
@@ -35,4 +35,12 @@ test.each([
   expect(settings.current).toThrow(message);
   expect(() => settings.set(['undo', 'days'], 7)).toThrow(message);
   expect(readFileSync(settings.path, 'utf8')).toBe(text);
+});
+
+test('settings that are a link are changed where the link leads', () => {
+  const settings = withFile('{}');
+  renameSync(settings.path, `${settings.path}.kept`);
+  symlinkSync(`${settings.path}.kept`, settings.path);
+  settings.set(['undo', 'days'], 7);
+  expect(JSON.parse(readFileSync(`${settings.path}.kept`, 'utf8'))).toEqual({ undo: { days: 7 } });
 });

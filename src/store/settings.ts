@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { applyEdits, modify } from 'jsonc-parser';
 import * as z from 'zod';
@@ -53,7 +53,8 @@ export function openSettings(home: string): SettingsFile {
         modify(text, [...key], value, { formattingOptions: { insertSpaces: true, tabSize: 2 } }),
       );
       parseSettings(after, path);
-      replaceFile(path, after);
+      // People keep their settings with their other dotfiles, behind a link.
+      replaceFile(existsSync(path) ? realpathSync(path) : path, after);
       replaceFile(join(home, SCHEMA_FILE), JSON.stringify(settingsSchema(), null, 2));
       return refresh();
     },

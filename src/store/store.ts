@@ -4,7 +4,7 @@ import { messageOf, Problem } from '../protocol/problem.ts';
 import { type Chats, openChats } from './chats.ts';
 import { type Database, openDatabase } from './database.ts';
 import { type Events, openEvents } from './events.ts';
-import { homeOf, userHomeOf } from './home.ts';
+import { type Environment, homeOf, userHomeOf } from './home.ts';
 import { type Journal, openJournal } from './journal.ts';
 import { type Ledger, openLedger } from './ledger.ts';
 import { type Live, openLive } from './live.ts';
@@ -16,8 +16,6 @@ import { openSettings, type SettingsFile } from './settings.ts';
 import { type OpenShelf, openShelves } from './shelves.ts';
 import { openSpool, type Spool } from './spool.ts';
 import { createWriter, type Writer } from './writer.ts';
-
-export type Environment = Readonly<Record<string, string | undefined>>;
 
 /** Whelk's home, and all that is kept in it. */
 export interface Store {

@@ -8,8 +8,9 @@ import type { UndoResult } from '../protocol/undo.ts';
 import type { LedgerEntry, UndoState } from '../store/ledger.ts';
 import type { Store } from '../store/store.ts';
 import { textOf } from './outcome-text.ts';
+import type { FindReverter } from './reverter.ts';
 import { stepper, type TryStep, unknownKind } from './steps.ts';
-import { type ReverterOf, type Subject, subjectOf, type UndoRequest } from './subject.ts';
+import { type Subject, subjectOf, type UndoRequest } from './subject.ts';
 import { keysOf, touched } from './touched.ts';
 import { lockUndo, underWay } from './under-way.ts';
 
@@ -58,7 +59,12 @@ function syncFolders(home: string, batch: LedgerEntry[]): void {
   }
 }
 
-async function turnAll(store: Store, reverterOf: ReverterOf, subject: Subject, request: ApplyRequest): Promise<Tally> {
+async function turnAll(
+  store: Store,
+  findReverter: FindReverter,
+  subject: Subject,
+  request: ApplyRequest,
+): Promise<Tally> {
   const { direction, force = false, signal } = request;
   const { during, after } = STATES[direction];
   const steps = stepper(subject);
@@ -71,7 +77,7 @@ async function turnAll(store: Store, reverterOf: ReverterOf, subject: Subject, r
     const tryStep: TryStep = async (change, position) => {
       await pace();
       if (isClaimed) return { reason: 'Another run is changing the same thing just now.', forceable: false };
-      const reverter = await reverterOf(change.kind);
+      const reverter = await findReverter(change.kind);
       if (!reverter) return unknownKind(change);
       const wasBegun = isBegun;
       // A step that throws may have got half-way.
@@ -115,12 +121,12 @@ async function turnAll(store: Store, reverterOf: ReverterOf, subject: Subject, r
 }
 
 /** Undoes or redoes a call, a run or a turn. Throws a `Problem` if the subject is unknown or still running. */
-export async function applyUndo(store: Store, reverterOf: ReverterOf, request: ApplyRequest): Promise<UndoResult> {
+export async function applyUndo(store: Store, findReverter: FindReverter, request: ApplyRequest): Promise<UndoResult> {
   const lock = await lockUndo(store);
   try {
     const subject = subjectOf(store, request);
     underWay(store).set(request.subject, true);
-    const outcome = { ...subject.head, ...(await turnAll(store, reverterOf, subject, request)) };
+    const outcome = { ...subject.head, ...(await turnAll(store, findReverter, subject, request)) };
     const result = { ...outcome, text: textOf(outcome) };
     const { chat, direction, changes, conflicts, text } = result;
     if (subject.entries.length > 0) {

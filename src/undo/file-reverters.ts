@@ -4,8 +4,9 @@ import { isAt, neverLeft, obstacleTo, reasonOf, refusal } from '../files/obstacl
 import { type ProtectedPlaces, protectedPlaces } from '../files/protected.ts';
 import { asFound, returnDisplaced, turn } from '../files/revert.ts';
 import { tidy } from '../files/tidy.ts';
+import type { Direction } from '../protocol/api-changes.ts';
 import type { Store } from '../store/store.ts';
-import type { Direction, Reverted, Reverter, RevertOptions, Standing } from './reverter.ts';
+import type { Reverted, Reverter, RevertOptions, Standing } from './reverter.ts';
 
 export const sideOf = (direction: Direction): Side => (direction === 'undo' ? 'before' : 'after');
 

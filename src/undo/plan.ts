@@ -7,15 +7,16 @@ import type { LedgerEntry } from '../store/ledger.ts';
 import type { Store } from '../store/store.ts';
 import { sideOf } from './file-reverters.ts';
 import { previewFiles } from './preview.ts';
+import type { FindReverter } from './reverter.ts';
 import { type Hindrance, stepper, unknownKind } from './steps.ts';
-import { type ReverterOf, rowOf, subjectOf, type UndoRequest } from './subject.ts';
+import { rowOf, subjectOf, type UndoRequest } from './subject.ts';
 import { keysOf, touched } from './touched.ts';
 
 /** Asking a mail server about each step takes a round trip. Past this, conflicts show only when Undo runs. */
 const ASKING_MS = 2000;
 
 /** What `applyUndo` would do. Changes nothing. Throws a `Problem` if the subject is unknown or still running. */
-export async function planUndo(store: Store, reverterOf: ReverterOf, request: UndoRequest): Promise<UndoPlan> {
+export async function planUndo(store: Store, findReverter: FindReverter, request: UndoRequest): Promise<UndoPlan> {
   const subject = subjectOf(store, request);
   const preview = previewFiles(store, sideOf(request.direction), subject.show);
   const steps = stepper(subject);
@@ -23,7 +24,7 @@ export async function planUndo(store: Store, reverterOf: ReverterOf, request: Un
   const askUntil = performance.now() + ASKING_MS;
 
   async function askReverter(entry: LedgerEntry, change: Change): Promise<Hindrance | undefined> {
-    const reverter = await reverterOf(change.kind);
+    const reverter = await findReverter(change.kind);
     if (!reverter) return unknownKind(change);
     const keys = keysOf(entry, change);
     const canTell = !seen.meets(keys) && performance.now() < askUntil;

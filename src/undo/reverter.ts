@@ -1,6 +1,5 @@
+import type { Direction } from '../protocol/api-changes.ts';
 import type { Change } from '../protocol/change.ts';
-
-export type Direction = 'undo' | 'redo';
 
 /** Whether things are as they were before a change, as it left them, or neither. */
 export type Standing = 'before' | 'after' | 'other';
@@ -29,3 +28,5 @@ export interface Reverter<Kind extends Change = Change> {
   /** Safe to repeat after a crash: what is already in the wanted state is done. */
   revert(change: Kind, options: RevertOptions<Kind>): Promise<Reverted<Kind>>;
 }
+
+export type FindReverter = (kind: string) => Promise<Reverter | undefined>;

@@ -1,8 +1,6 @@
 import type { Change } from '../protocol/change.ts';
 import type { Effect } from '../protocol/effect.ts';
-import type { Reverter, Standing } from './reverter.ts';
-
-export type FindReverter = (kind: string) => Promise<Reverter | undefined>;
+import type { FindReverter, Standing } from './reverter.ts';
 
 async function standingOf(change: Change, findReverter: FindReverter): Promise<Standing> {
   try {

@@ -1,14 +1,12 @@
 import { sep } from 'node:path';
+import type { Direction } from '../protocol/api-changes.ts';
 import { isOver } from '../protocol/events.ts';
 import { Problem, UsageProblem } from '../protocol/problem.ts';
 import type { UndoPlan, UndoRow } from '../protocol/undo.ts';
 import { type LedgerEntry, tookEffect } from '../store/ledger.ts';
 import type { Store } from '../store/store.ts';
-import type { Direction, Reverter } from './reverter.ts';
 
 /** `registry.reverter`. */
-export type ReverterOf = (kind: string) => Promise<Reverter | undefined>;
-
 export interface UndoRequest {
   /** The id of a call, a run or a turn. */
   subject: string;

@@ -1,7 +1,7 @@
 import { chmodSync, linkSync, mkdirSync, readdirSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { freeSpace, spaceHeld } from '../../src/chat/forget.ts';
+import { freeSpace, spaceHeld } from '../../src/chat/upkeep/forget.ts';
 import { openStore } from '../../src/store/store.ts';
 import { makePlace, type Place } from '../support/place.ts';
 import { treeOf } from '../support/tree.ts';

@@ -1,5 +1,5 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { API_KINDS } from '../../src/protocol/settings/models.ts';
+import { APIS } from '../../src/protocol/provider-kinds.ts';
 import { needsDovecot, startDovecot } from '../support/dovecot.ts';
 import { openInProcess } from '../support/in-process.ts';
 import { makeMailbox } from '../support/mailbox.ts';
@@ -71,7 +71,7 @@ async function withHelper(script: ModelScript, more: object = {}, kind: EngineKi
 }
 
 describe('Extract', () => {
-  test.for(API_KINDS)('gets an answer from %s', async (kind) => {
+  test.for(Object.keys(APIS))('gets an answer from %s', async (kind) => {
     const { run } = await withHelper(['{"invoice": true}'], {}, kind);
     expect((await run(`return ${asking('"Due: 12.50"')}`)).run.result).toMatch(/^{"invoice":true}/);
   });

@@ -5,6 +5,7 @@ import { describe, expect, test } from 'vitest';
 import * as z from 'zod';
 import { COMMANDS } from '../../src/cli/commands.ts';
 import { EXIT } from '../../src/cli/door.ts';
+import { RULES } from '../../src/gate/authorize.ts';
 import { API } from '../../src/protocol/api.ts';
 import { EventBody } from '../../src/protocol/events.ts';
 import { Reply } from '../../src/protocol/question.ts';
@@ -62,6 +63,7 @@ async function surface() {
     ...flagsOf('whelk', program),
     ...Object.entries(EXIT).map(([name, status]) => `exit ${status}: ${name}`),
     ...EventBody.options.flatMap((event) => shapeOf(`event ${event.shape.type.value} `, event, 'output')),
+    ...RULES.map(([name]) => `rule ${name}`),
     ...shapeOf('answer line ', Reply, 'input'),
     ...shapeOf('setting ', Settings, 'input'),
     ...shapeOf('tool run_script input', RunScriptInput, 'input'),

@@ -71,6 +71,13 @@ test('the counts of a pattern carry on in another process', async () => {
   expect((await resume(place, [], { answer: () => 'allow' })).questions).toMatchObject([{ rule: 'pattern', step: 11 }]);
 });
 
+test('so does the count of the very same call', async () => {
+  const place = makePlace();
+  const script = "for (let n = 0; n < 6; n++) await tools.Write({ file_path: 'log', content: 'x', append: true })";
+  await place.run(script, [...EDITS, '--calls', '3']);
+  expect((await resume(place, [], { answer: () => 'allow' })).questions).toMatchObject([{ rule: 'pattern', step: 5 }]);
+});
+
 test('Resume asks before it changes a file that is no longer as the run saw it', async () => {
   const place = makePlace({ files: { a: 'old', b: 'old' } });
   const script = `const text = await tools.Read({ file_path: 'b' });

@@ -1,12 +1,12 @@
 import type { Hold } from '../../gate/rule.ts';
+import type { CheckedCall } from '../../runs/call.ts';
 import type { Store } from '../../store/store.ts';
-import type { GuardedCall } from '../guard.ts';
 
 /** The skills that a turn has loaded and that declare their tools. */
 export interface Holds {
   /** A resumed run does not load its skills again, so it brings their holds with it. */
-  at(call: GuardedCall): readonly Hold[];
-  finished(call: GuardedCall, result: { ok: boolean; answer: unknown }): void;
+  at(call: CheckedCall): readonly Hold[];
+  finished(call: CheckedCall, result: { ok: boolean; answer: unknown }): void;
 }
 
 export function openHolds(store: Store, chat: string): Holds {

@@ -1,11 +1,11 @@
 import { resolve } from 'node:path';
 import { namePath } from '../../files/within.ts';
 import type { CommandFacts } from '../../gate/rule.ts';
+import type { CheckedCall } from '../../runs/call.ts';
 import type { Provenance } from '../../store/provenance.ts';
-import type { GuardedCall } from '../guard.ts';
 
 /** The files that a search's answer quotes. */
-export function quotedFiles({ effect }: GuardedCall, answer: unknown, folders: readonly string[]): string[] {
+export function quotedFiles({ effect }: CheckedCall, answer: unknown, folders: readonly string[]): string[] {
   if (effect.kind !== 'read-files' || !Array.isArray(answer)) return [];
   const matches = answer as { path?: string; text?: string }[];
   const paths = matches.flatMap(({ path, text }) => (path === undefined || text === undefined ? [] : [path]));

@@ -1,20 +1,20 @@
 import type { Permit } from '../../gate/verdict.ts';
+import type { CheckedCall } from '../../runs/call.ts';
 import type { ChatRow } from '../../store/chats.ts';
 import type { GrantScope, Grants } from '../../store/grants.ts';
-import type { GuardedCall } from '../guard.ts';
 
 /** What the answers "Allow for this run" and "Always allow" cover. */
 export interface Permits {
-  has(call: GuardedCall, permit: Permit): boolean;
-  give(call: GuardedCall, permit: Permit, answer: 'run' | 'always'): void;
+  has(call: CheckedCall, permit: Permit): boolean;
+  give(call: CheckedCall, permit: Permit, answer: 'run' | 'always'): void;
 }
 
 /** One for each turn, since no run outlasts its turn. */
 export function openPermits(grants: Grants, options: () => ChatRow): Permits {
   const forRuns = new Set<string>();
-  const runKey = ({ run }: GuardedCall, { of, key }: Permit): string => `${run?.id} ${of} ${key}`;
+  const runKey = ({ run }: CheckedCall, { of, key }: Permit): string => `${run?.id} ${of} ${key}`;
 
-  function scopeOf({ run }: GuardedCall, permit: Permit): GrantScope {
+  function scopeOf({ run }: CheckedCall, permit: Permit): GrantScope {
     if (permit.of === 'tool') return { kind: 'folder', id: options().folders[0] ?? '' };
     return run?.saved ? { kind: 'script', id: run.saved } : { kind: 'chat', id: options().chat };
   }

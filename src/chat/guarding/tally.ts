@@ -1,6 +1,7 @@
 import type { Counts } from '../../gate/rule.ts';
 import type { Addition } from '../../gate/rules/pattern.ts';
 import type { Ledger } from '../../store/ledger.ts';
+import type { Store } from '../../store/store.ts';
 
 const DAY_MS = 24 * 60 * 60_000;
 /** Each different repeatable call is a kind. Past this, the counts that have not grown for longest are dropped. */
@@ -30,10 +31,7 @@ interface State {
   sent?: number;
 }
 
-export function openTally(
-  ledger: Ledger,
-  state: State = { counts: new Map(), older: new Map(), declined: new Set() },
-): Tally {
+function openTally(ledger: Ledger, state: State = { counts: new Map(), older: new Map(), declined: new Set() }): Tally {
   const countOf = (kind: string): Count => state.counts.get(kind) ?? state.older.get(kind) ?? { total: 0, inBatch: 0 };
 
   function addPast(additions: readonly Addition[]): void {
@@ -69,3 +67,12 @@ export function openTally(
     copy: () => openTally(ledger, structuredClone(state)),
   };
 }
+
+/** What patterns have counted. A turn has its own, unless its door hands the same one to several. */
+export interface PatternCounts {
+  tally: Tally;
+  /** The turns, and the single calls of other turns, that the tally holds. */
+  counted: Set<string>;
+}
+
+export const newCounts = ({ ledger }: Store): PatternCounts => ({ tally: openTally(ledger), counted: new Set() });

@@ -4,15 +4,16 @@ import type { CommandFacts, Facts, Known } from '../../gate/rule.ts';
 import { additionsOf } from '../../gate/rules/pattern.ts';
 import { needsLook } from '../../gate/rules/second-look.ts';
 import type { Verdict } from '../../gate/verdict.ts';
+import type { CheckedCall } from '../../runs/call.ts';
 import type { ChatRow } from '../../store/chats.ts';
 import type { Store } from '../../store/store.ts';
-import type { GuardedCall, TurnGuard } from '../guard.ts';
 import type { Exemptions } from './exemptions.ts';
+import type { Flow } from './flow.ts';
+import type { TurnGuard } from './guard.ts';
 import type { Holds } from './holds.ts';
 import type { Marks } from './marks.ts';
 import type { Permits } from './permits.ts';
 import type { Tally } from './tally.ts';
-import type { Trail } from './trail.ts';
 
 /** What a turn shares with its rehearsals. */
 export interface TurnParts {
@@ -23,17 +24,17 @@ export interface TurnParts {
   known: Known & Exemptions;
   permits: Permits;
   holds: Holds;
-  look(call: GuardedCall, facts: Facts): Promise<Facts['look']>;
-  rehearsalTrail(): Trail;
+  look(call: CheckedCall, facts: Facts): Promise<Facts['look']>;
+  rehearsalFlow(): Flow;
 }
 
-export function openTurnGuard(parts: TurnParts, tally: Tally, trail: Trail): TurnGuard {
+export function openTurnGuard(parts: TurnParts, tally: Tally, flow: Flow): TurnGuard {
   const { store, options, places, marks, known, permits, holds } = parts;
   /** Of calls under way. One command is judged at a time, so only the last can be waiting to start. */
   const underWay = new Map<string, { command?: CommandFacts; url?: string }>();
   let judged: { call: string; command: CommandFacts } | undefined;
 
-  function factsOf(call: GuardedCall, command: CommandFacts | undefined): Facts {
+  function factsOf(call: CheckedCall, command: CommandFacts | undefined): Facts {
     const { mode, folders } = options();
     const { tools, rules } = store.settings.current();
     return {
@@ -54,7 +55,7 @@ export function openTurnGuard(parts: TurnParts, tally: Tally, trail: Trail): Tur
     };
   }
 
-  function decide(call: GuardedCall, command?: CommandFacts): Verdict | Promise<Verdict> {
+  function decide(call: CheckedCall, command?: CommandFacts): Verdict | Promise<Verdict> {
     const facts = factsOf(call, command);
     const verdict = authorizeTool(call, facts);
     if (verdict.kind === 'refuse' || store.settings.current().helperModel === undefined) return verdict;
@@ -63,7 +64,7 @@ export function openTurnGuard(parts: TurnParts, tally: Tally, trail: Trail): Tur
     return parts.look(call, facts).then((look) => authorizeTool(call, { ...factsOf(call, command), look }));
   }
 
-  async function decideCommand(call: GuardedCall, text: string): Promise<Verdict> {
+  async function decideCommand(call: CheckedCall, text: string): Promise<Verdict> {
     const { commandFacts } = await import('./commands.ts');
     judged = { call: call.call, command: commandFacts(text, { folders: options().folders, userHome: store.userHome }) };
     return decide(call, judged.command);
@@ -82,15 +83,15 @@ export function openTurnGuard(parts: TurnParts, tally: Tally, trail: Trail): Tur
       if (command || url !== undefined) underWay.set(call.call, { command, url });
       if (url !== undefined) known.fetched(url);
       tally.add(additionsOf(call, options().mode, command));
-      trail.started(call, command);
+      flow.started(call, command);
     },
     finished(call, result) {
       const command = underWay.get(call.call)?.command;
       underWay.delete(call.call);
-      trail.finished(call, command, result);
+      flow.finished(call, command, result);
       holds.finished(call, result);
     },
     recount: (call) => tally.addPast(additionsOf(call, options().mode)),
-    fork: () => openTurnGuard(parts, tally.copy(), parts.rehearsalTrail()),
+    fork: () => openTurnGuard(parts, tally.copy(), parts.rehearsalFlow()),
   };
 }

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import type { CommandFacts } from '../../gate/rule.ts';
 import type { Effect } from '../../protocol/effect.ts';
+import type { CheckedCall } from '../../runs/call.ts';
 import { CLOCK_SLACK_MS, type Provenance, type Span, statOf } from '../../store/provenance.ts';
 import type { Writer } from '../../store/writer.ts';
-import type { GuardedCall } from '../guard.ts';
 import type { Marks } from './marks.ts';
 import { filesBelow } from './walk.ts';
 
@@ -12,8 +12,8 @@ const MAX_LISTED_FILES = 50_000;
 
 /** Notes what a chat writes, so that its mark reaches whoever reads that. */
 export interface Writes {
-  started(call: GuardedCall, command: CommandFacts | undefined): void;
-  finished(call: GuardedCall, command: CommandFacts | undefined): void;
+  started(call: CheckedCall, command: CommandFacts | undefined): void;
+  finished(call: CheckedCall, command: CommandFacts | undefined): void;
 }
 
 interface Parts {

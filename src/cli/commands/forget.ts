@@ -1,4 +1,4 @@
-import { deleteChat, freeSpace, spaceHeld } from '../../chat/forget.ts';
+import { deleteChat, freeSpace, spaceHeld } from '../../chat/upkeep/forget.ts';
 import { UsageProblem } from '../../protocol/problem.ts';
 import { sizeText } from '../../protocol/size.ts';
 import type { DefineCommand } from '../command.ts';

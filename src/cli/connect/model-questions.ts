@@ -14,20 +14,11 @@ import {
   saveModel,
 } from '../../health/connect-model.ts';
 import { findLocalServers, type LocalServer } from '../../health/connect-model-local.ts';
-import { isApiKind } from '../../models/model.ts';
-import { Provider, type ProviderKind } from '../../protocol/settings/models.ts';
+import { isApiKind, PROVIDERS } from '../../protocol/provider-kinds.ts';
+import { Provider } from '../../protocol/settings/models.ts';
 import { counted } from '../../protocol/text.ts';
 import type { Store } from '../../store/store.ts';
 import { oneLine } from '../terminal-text.ts';
-
-const LABELS: Record<ProviderKind, [label: string, hint: string]> = {
-  codex: ['ChatGPT subscription', 'through Codex'],
-  'claude-code': ['Claude Code', 'its own sign-in, or a key'],
-  anthropic: ['Anthropic', 'API key'],
-  openai: ['OpenAI', 'API key'],
-  google: ['Google', 'API key'],
-  'openai-compatible': ['Another server', 'OpenRouter, llama.cpp or any that is OpenAI-compatible'],
-};
 
 interface Terminal {
   input: Readable;
@@ -48,9 +39,9 @@ async function askKind(servers: readonly LocalServer[], forHelper: boolean, at: 
     label: title,
     hint: `running on this computer, with ${counted(models.length, 'model')}`,
   }));
-  const kinds = Object.entries(LABELS)
+  const kinds = Object.entries(PROVIDERS)
     .filter(([kind]) => !forHelper || isApiKind(kind))
-    .map(([kind, [label, hint]]) => ({ value: { kind }, label, hint }));
+    .map(([kind, { title, about }]) => ({ value: { kind }, label: title, hint: about }));
   const options = [...running, ...kinds];
   return (await given(
     select<{ kind: string }>({ message: 'Which model do you want to use?', options, ...at }),

@@ -4,7 +4,7 @@ import { Argument, Option } from 'commander';
 import type { Connected, Connecting, ModelPick, ProviderDraft } from '../../health/connect-model.ts';
 import { USUAL_SERVERS } from '../../health/connect-model-local.ts';
 import { UsageProblem } from '../../protocol/problem.ts';
-import { PROVIDER_KINDS, type ProviderKind } from '../../protocol/settings/models.ts';
+import { PROVIDER_KINDS, type ProviderKind } from '../../protocol/provider-kinds.ts';
 import { decodeTyped } from '../../store/settings-text.ts';
 import type { DefineCommand } from '../command.ts';
 import { type Door, EXIT } from '../door.ts';

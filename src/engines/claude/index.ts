@@ -2,7 +2,7 @@ import { addAbortListener } from 'node:events';
 import { silent } from '../../models/failure.ts';
 import { silenceSeconds } from '../../models/model.ts';
 import { Problem } from '../../protocol/problem.ts';
-import type { Environment } from '../../store/store.ts';
+import type { Environment } from '../../store/home.ts';
 import { type Child, startChild } from '../child.ts';
 import type { Engine, EngineTurn } from '../engine.ts';
 import type { Result } from '../history.ts';

@@ -1,5 +1,6 @@
 import type { Connection } from '../../models/model.ts';
-import type { Environment, Store } from '../../store/store.ts';
+import type { Environment } from '../../store/home.ts';
+import type { Store } from '../../store/store.ts';
 import { passedVariables } from '../child.ts';
 import type { EngineTurn } from '../engine.ts';
 import { SERVER } from './tools.ts';

@@ -1,5 +1,5 @@
 import type { Connection } from '../../models/model.ts';
-import { APIS } from '../../models/providers.ts';
+import { APIS } from '../../protocol/provider-kinds.ts';
 
 /** Most models see other tools only inside Codex's own script tool, which would bypass the story. */
 export const NAMESPACE = 'whelk';

@@ -1,9 +1,5 @@
 import * as z from 'zod';
-
-export const API_KINDS = ['anthropic', 'openai', 'google', 'openai-compatible'] as const;
-export const PROVIDER_KINDS = [...API_KINDS, 'codex', 'claude-code'] as const;
-export type ApiKind = (typeof API_KINDS)[number];
-export type ProviderKind = (typeof PROVIDER_KINDS)[number];
+import { PROVIDER_KINDS } from '../provider-kinds.ts';
 
 export const PROVIDER_NAME = /^[\w][\w.-]*$/;
 

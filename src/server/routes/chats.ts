@@ -1,6 +1,6 @@
 import type { Chat } from '../../chat/chat.ts';
 import { converse } from '../../chat/converse/index.ts';
-import { deleteChat } from '../../chat/forget.ts';
+import { deleteChat } from '../../chat/upkeep/forget.ts';
 import { checkWorkFolders } from '../../chat/work-folders.ts';
 import { splitModelId } from '../../models/model.ts';
 import type { AnswerOf, InputOf } from '../../protocol/api.ts';

@@ -1,12 +1,13 @@
 import { hash } from 'node:crypto';
 import { existsSync, realpathSync } from 'node:fs';
 import { parse } from 'node:path';
-import { freeSpace, spaceHeld } from '../../chat/forget.ts';
+import { freeSpace, spaceHeld } from '../../chat/upkeep/forget.ts';
 import { whyTooWide } from '../../chat/work-folders.ts';
 import { checkHealth } from '../../health/checks.ts';
-import { factsOf, isApiKind, splitModelId } from '../../models/model.ts';
+import { factsOf, splitModelId } from '../../models/model.ts';
 import type { Overview, SettingsView, settingRoutes } from '../../protocol/api-settings.ts';
 import { UsageProblem } from '../../protocol/problem.ts';
+import { isApiKind } from '../../protocol/provider-kinds.ts';
 import type { YourRule } from '../../protocol/settings/guard.ts';
 import type { Settings } from '../../protocol/settings/index.ts';
 import { mailAccountsOf } from '../../protocol/settings/mail.ts';

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { parse, resolve } from 'node:path';
 import { Client, ProtocolError, SdkError, SdkErrorCode, type Transport } from '@modelcontextprotocol/client';
+import { packageVersion } from '../../store/package.ts';
 import type { Store } from '../../store/store.ts';
-import { packageVersion } from '../../store/version.ts';
 import { type Pending, putToPerson } from './elicit.ts';
 import { serverEnvironment } from './environment.ts';
 import { explain } from './explain.ts';

@@ -1,4 +1,4 @@
-import type { Environment } from '../../store/store.ts';
+import type { Environment } from '../../store/home.ts';
 import { digestOf } from './names.ts';
 
 /** What a program needs to run at all. None of them is a key. */

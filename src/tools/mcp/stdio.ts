@@ -5,7 +5,7 @@ import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/client';
 import { spawn } from 'cross-spawn';
 import { codeOf, messageOf, Problem } from '../../protocol/problem.ts';
 import { HAS_GROUPS, signalGroup, watchOver } from '../../sandbox/group.ts';
-import type { Environment } from '../../store/store.ts';
+import type { Environment } from '../../store/home.ts';
 import { type ExactJson, escapeLineBreaks } from './json.ts';
 
 export const MOST_MESSAGE_CHARS = 32_000_000;

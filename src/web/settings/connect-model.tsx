@@ -1,7 +1,7 @@
 import { ChevronRight, Cpu, KeyRound, type LucideIcon, Server, UserRound } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { AnswerOf, RequestOf } from '../../protocol/api.ts';
-import type { ProviderKind } from '../../protocol/settings/models.ts';
+import { isApiKind, PROVIDER_KINDS, PROVIDERS, type ProviderKind } from '../../protocol/provider-kinds.ts';
 import { counted } from '../../protocol/text.ts';
 import { api } from '../api.ts';
 import { useLoad } from '../load.ts';
@@ -22,18 +22,10 @@ interface Offer {
   install?: boolean;
 }
 
-export const KINDS: Record<ProviderKind, Omit<Offer, 'draft'>> = {
-  codex: { icon: UserRound, title: 'ChatGPT subscription', about: 'Sign in with your account, through Codex' },
-  'claude-code': { icon: UserRound, title: 'Claude Code', about: 'Its own sign-in, or an API key' },
-  anthropic: { icon: KeyRound, title: 'Anthropic', about: 'With an API key' },
-  openai: { icon: KeyRound, title: 'OpenAI', about: 'With an API key' },
-  google: { icon: KeyRound, title: 'Google', about: 'With an API key' },
-  'openai-compatible': {
-    icon: Server,
-    title: 'Another server',
-    about: 'OpenRouter, llama.cpp, or any that is OpenAI-compatible',
-  },
-};
+export function iconOf(kind: ProviderKind): LucideIcon {
+  if (!isApiKind(kind)) return UserRound;
+  return kind === 'openai-compatible' ? Server : KeyRound;
+}
 
 const KEY_HINTS: Partial<Record<ProviderKind, string>> = {
   'claude-code': 'Leave it empty to use Claude Code’s own sign-in.',
@@ -47,8 +39,10 @@ function offersOf({ servers, toInstall }: AnswerOf<'GET /providers/nearby'>): Of
       draft: { kind: 'openai-compatible', name, baseUrl },
     }),
   );
-  const kinds = Object.keys(KINDS) as ProviderKind[];
-  return [...running, ...kinds.map((kind) => ({ ...KINDS[kind], draft: { kind }, install: toInstall[kind] }))];
+  const kinds = PROVIDER_KINDS.map(
+    (kind): Offer => ({ ...PROVIDERS[kind], icon: iconOf(kind), draft: { kind }, install: toInstall[kind] }),
+  );
+  return [...running, ...kinds];
 }
 
 function Offers({ onPick, onClose }: { onPick(offer: Offer): void; onClose(): void }): ReactNode {

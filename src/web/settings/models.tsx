@@ -2,6 +2,7 @@ import { Cpu } from 'lucide-react';
 import { type ReactNode, useRef, useState } from 'react';
 import type { RequestOf } from '../../protocol/api.ts';
 import type { SettingsView } from '../../protocol/api-settings.ts';
+import { PROVIDERS } from '../../protocol/provider-kinds.ts';
 import { api } from '../api.ts';
 import { useAction } from '../load.ts';
 import { AddButton } from '../parts/add.tsx';
@@ -10,7 +11,7 @@ import { Section } from '../parts/page.tsx';
 import { RemoveButton } from '../parts/remove.tsx';
 import { Empty, Failure } from '../parts/states.tsx';
 import { Switch } from '../parts/switch.tsx';
-import { ConnectModel, KINDS } from './connect-model.tsx';
+import { ConnectModel, iconOf } from './connect-model.tsx';
 
 function Roles({ settings }: { settings: SettingsView }): ReactNode {
   const { model, helperModel, fallbacks, providers } = settings;
@@ -56,7 +57,7 @@ function Roles({ settings }: { settings: SettingsView }): ReactNode {
 
 function Provider(props: { provider: SettingsView['providers'][number]; onRemoved(text: string): void }): ReactNode {
   const { name, kind, baseUrl, models } = props.provider;
-  const { icon: Icon, title } = KINDS[kind];
+  const [Icon, { title }] = [iconOf(kind), PROVIDERS[kind]];
   const remove = async (): Promise<void> => props.onRemoved((await api('DELETE /providers/:name', { name })).text);
   return (
     <div className="card rows">

@@ -1,12 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Problem } from '../protocol/problem.ts';
-import type { CallEnd, CallRequest } from '../runs/call.ts';
-import type { Tool } from '../tools/tool.ts';
+import { Problem } from '../../protocol/problem.ts';
+import type { CallEnd, CallRequest } from '../../runs/call.ts';
+import type { Tool } from '../../tools/tool.ts';
 import { type Admitted, admit } from './admit.ts';
 import { findTool } from './find-tool.ts';
+import { openCallLog } from './log.ts';
 import { failure, type Performed, perform } from './perform.ts';
 import type { Route } from './route.ts';
-import { openTrail } from './trail.ts';
+import { STOPPED_EARLY } from './route.ts';
 
 /** How long a call keeps its place in the line while its tool's server starts. */
 const PATIENCE_MS = 3000;
@@ -16,7 +17,7 @@ async function waitForTool({ line }: Route, finding: Promise<Tool>, halt: AbortS
   const waiting = new AbortController();
   const signal = AbortSignal.any([waiting.signal, halt]);
   const stopped = (): never => {
-    throw new Problem('Stopped before it started.');
+    throw new Problem(STOPPED_EARLY);
   };
   try {
     const tool = await Promise.race([finding, sleep(PATIENCE_MS, undefined, { signal }).catch(stopped)]);
@@ -35,7 +36,7 @@ async function waitForTool({ line }: Route, finding: Promise<Tool>, halt: AbortS
  * keep what Undo needs, run, mark the chat (`perform`); settle, and hand over the answer. Never rejects.
  */
 export async function callTool(route: Route, request: CallRequest): Promise<CallEnd> {
-  const trail = openTrail(route, request);
+  const log = openCallLog(route, request);
   let tool: Tool | undefined;
   let admitted: Admitted | undefined;
   let performed: Performed | undefined;
@@ -54,7 +55,7 @@ export async function callTool(route: Route, request: CallRequest): Promise<Call
   if (!admitted && request.halt.aborted && performed)
     return { outcome: performed.outcome, changed: false, cutOff: true };
 
-  trail.started(tool?.label, admitted?.passage.call.effect);
+  log.started(tool?.label, admitted?.passage.call.effect);
   if (admitted) {
     // A rehearsal reads the record, which fails when the disk is full.
     const failed = (error: unknown): Performed => ({ outcome: failure(error, request.tool) });
@@ -65,9 +66,8 @@ export async function callTool(route: Route, request: CallRequest): Promise<Call
 
   // These go into one commit, so that no crash can part a settled change from its answer.
   settle?.();
-  trail.ended(outcome);
-  if (!cutOff)
-    trail.keep(outcome, admitted && request.run?.ended(admitted.passage.call, outcome, admitted.passage.tool));
+  log.ended(outcome);
+  if (!cutOff) log.keep(outcome, admitted && request.run?.ended(admitted.passage.call, outcome, admitted.passage.tool));
   admitted?.release?.();
   return { outcome, label: tool?.label, changed, cutOff };
 }

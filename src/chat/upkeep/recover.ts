@@ -1,12 +1,13 @@
-import { sweepEngines } from '../engines/sweep.ts';
-import type { Change } from '../protocol/change.ts';
-import { countsLine } from '../runs/report.ts';
-import { tookEffect } from '../store/ledger.ts';
-import type { RunRow } from '../store/runs.ts';
-import type { Store } from '../store/store.ts';
-import { unspool } from '../store/unspool.ts';
-import { type FindReverter, whatHappened } from '../undo/standing.ts';
-import { recoverUndo } from '../undo/under-way.ts';
+import { sweepEngines } from '../../engines/sweep.ts';
+import type { Change } from '../../protocol/change.ts';
+import { countsLine } from '../../runs/report.ts';
+import { tookEffect } from '../../store/ledger.ts';
+import type { RunRow } from '../../store/runs.ts';
+import type { Store } from '../../store/store.ts';
+import { unspool } from '../../store/unspool.ts';
+import type { FindReverter } from '../../undo/reverter.ts';
+import { whatHappened } from '../../undo/standing.ts';
+import { recoverUndo } from '../../undo/under-way.ts';
 
 const CUT_OFF = 'Whelk ended in the middle of this.';
 
@@ -73,7 +74,7 @@ export async function recover(store: Store, findReverter: FindReverter): Promise
     if (last?.type === 'turn.started' && last.turn === turn)
       store.events.append(chat, { type: 'turn.ended', turn, status: 'interrupted', error: CUT_OFF });
   }
-  if (turns.length > 0) await (await import('../tools/shell/snapshots.ts')).clearAbandoned(store);
+  if (turns.length > 0) await (await import('../../tools/shell/snapshots.ts')).clearAbandoned(store);
   await recoverUndo(store);
   store.writer.flush();
   await sweepEngines(store);

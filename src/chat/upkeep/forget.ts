@@ -1,9 +1,9 @@
-import { discardChatKept, discardKept, keptBytes } from '../files/kept.ts';
-import { Problem, UsageProblem } from '../protocol/problem.ts';
-import { eraseChatRows, eraseJournals } from '../store/erase.ts';
-import type { Store } from '../store/store.ts';
-import { discardCommands, discardRefused } from '../tools/shell/snapshots.ts';
-import { lockUndo } from '../undo/under-way.ts';
+import { discardChatKept, discardKept, keptBytes } from '../../files/kept.ts';
+import { Problem, UsageProblem } from '../../protocol/problem.ts';
+import { eraseChatRows, eraseJournals } from '../../store/erase.ts';
+import type { Store } from '../../store/store.ts';
+import { discardCommands, discardRefused } from '../../tools/shell/snapshots.ts';
+import { lockUndo } from '../../undo/under-way.ts';
 
 /** Gives up Undo and Resume for all that has been kept since before `time`. What is running is spared. */
 export async function expire(store: Store, time: Date): Promise<void> {

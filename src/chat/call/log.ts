@@ -1,14 +1,14 @@
-import { briefInput, INPUT_ROOM } from '../protocol/brief-input.ts';
-import { type Effect, isChanging } from '../protocol/effect.ts';
-import type { Outcome } from '../protocol/outcome.ts';
-import { cut } from '../protocol/text.ts';
-import type { CallRequest } from '../runs/call.ts';
+import { briefInput, INPUT_ROOM } from '../../protocol/brief-input.ts';
+import { type Effect, isChanging } from '../../protocol/effect.ts';
+import type { Outcome } from '../../protocol/outcome.ts';
+import { cut } from '../../protocol/text.ts';
+import type { CallRequest } from '../../runs/call.ts';
 import type { Route } from './route.ts';
 
 const OUTPUT_CHARS = 800;
 
 /** Writes one call to the log, as it starts and as it ends, and whole to the journal. */
-export interface Trail {
+export interface CallLog {
   started(label: string | undefined, effect?: Effect): void;
   ended(outcome: Outcome): void;
   keep(outcome: Outcome, extra: string | undefined): void;
@@ -29,7 +29,7 @@ function outputOf(outcome: Outcome): string {
   return brief(JSON.parse(start) as string);
 }
 
-export function openTrail({ store, chat, turn }: Route, request: CallRequest): Trail {
+export function openCallLog({ store, chat, turn }: Route, request: CallRequest): CallLog {
   const { call, tool, run, step = 0 } = request;
   const json = JSON.stringify(request.input) ?? 'null';
   const input = json.length > INPUT_ROOM.trail ? briefInput(request.input, INPUT_ROOM.trail) : (request.input ?? {});

@@ -1,7 +1,7 @@
-import { nearest } from '../protocol/nearest.ts';
-import { Problem } from '../protocol/problem.ts';
-import type { Registry } from '../tools/registry.ts';
-import type { Tool } from '../tools/tool.ts';
+import { nearest } from '../../protocol/nearest.ts';
+import { Problem } from '../../protocol/problem.ts';
+import type { Registry } from '../../tools/registry.ts';
+import type { Tool } from '../../tools/tool.ts';
 
 async function noSuchTool(registry: Registry, name: string, inScript: boolean): Promise<never> {
   const why = await registry.whyNot(name);

@@ -1,8 +1,8 @@
 import { dirname } from 'node:path';
 import type { CommandFacts } from '../../gate/rule.ts';
 import { shorten } from '../../protocol/text.ts';
+import type { CheckedCall } from '../../runs/call.ts';
 import { type Provenance, stampOf } from '../../store/provenance.ts';
-import type { GuardedCall } from '../guard.ts';
 import { markOfCommand, markOfFiles, quotedFiles } from './inherit.ts';
 import { type Marks, SOURCE_CHARS } from './marks.ts';
 import type { Reads } from './reads.ts';
@@ -11,9 +11,9 @@ import { carriedMarks, type Writes } from './writes.ts';
 const MAX_GLIMPSED_FILES = 20;
 
 /** Follows what calls bring into a chat and what they leave on the disk. */
-export interface Trail {
-  started(call: GuardedCall, command: CommandFacts | undefined): void;
-  finished(call: GuardedCall, command: CommandFacts | undefined, result: { ok: boolean; answer: unknown }): void;
+export interface Flow {
+  started(call: CheckedCall, command: CommandFacts | undefined): void;
+  finished(call: CheckedCall, command: CommandFacts | undefined, result: { ok: boolean; answer: unknown }): void;
 }
 
 interface Parts {
@@ -25,7 +25,7 @@ interface Parts {
   writes?: Writes;
 }
 
-export function openTrail({ provenance, marks, reads, folders, writes }: Parts): Trail {
+export function openFlow({ provenance, marks, reads, folders, writes }: Parts): Flow {
   /** What a rehearsal has changed on its overlay. Reading there does not show the person's file. */
   const overlaid = new Set<string>();
   const isOverlaid = (path: string): boolean =>

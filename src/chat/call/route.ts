@@ -1,13 +1,13 @@
-import type { Disk } from '../files/disk.ts';
-import type { Outcome } from '../protocol/outcome.ts';
-import type { Reason } from '../protocol/question.ts';
-import type { CallRequest, CheckedCall } from '../runs/call.ts';
-import type { Store } from '../store/store.ts';
-import type { Registry } from '../tools/registry.ts';
-import type { Look, Tool } from '../tools/tool.ts';
-import type { TurnGuard } from './guard.ts';
+import type { Disk } from '../../files/disk.ts';
+import type { Outcome } from '../../protocol/outcome.ts';
+import type { Reason } from '../../protocol/question.ts';
+import type { CallRequest, CheckedCall } from '../../runs/call.ts';
+import type { Store } from '../../store/store.ts';
+import type { Registry } from '../../tools/registry.ts';
+import type { Look, Tool } from '../../tools/tool.ts';
+import type { TurnGuard } from '../guarding/guard.ts';
+import type { Ask } from '../questions.ts';
 import type { Line } from './line.ts';
-import type { Ask } from './questions.ts';
 import type { Running } from './running.ts';
 
 /** What the calls of one turn share. */
@@ -41,3 +41,5 @@ export type Permission =
   /** The person says that it happened before a crash, so it only needs an answer. */
   | { kind: 'happened' }
   | { kind: 'answered'; outcome: Outcome };
+
+export const STOPPED_EARLY = 'Stopped before it started.';

@@ -1,8 +1,8 @@
-import type { Change, ChangeLog } from '../protocol/change.ts';
-import type { Image } from '../protocol/outcome.ts';
-import { Declined } from '../protocol/problem.ts';
-import type { CallContext } from '../tools/tool.ts';
-import { askAbout, permit } from './permit.ts';
+import type { Change, ChangeLog } from '../../protocol/change.ts';
+import type { Image } from '../../protocol/outcome.ts';
+import { Declined } from '../../protocol/problem.ts';
+import type { CallContext } from '../../tools/tool.ts';
+import { askAbout, seekPermission } from './permission.ts';
 import type { Passage, Route } from './route.ts';
 
 /** What a tool left with Whelk beside its answer. */
@@ -49,7 +49,7 @@ export function contextFor(route: Route, passage: Passage, traces: Traces, pendi
         request.halt,
       ),
     async authorize(effect) {
-      const permission = await permit(route, { ...passage, call: { ...call, effect } }, { reviewed: false });
+      const permission = await seekPermission(route, { ...passage, call: { ...call, effect } }, { reviewed: false });
       if (permission.kind === 'answered' && permission.outcome.status !== 'done')
         throw new Declined(permission.outcome.message);
     },

@@ -1,12 +1,12 @@
-import { isChanging } from '../protocol/effect.ts';
-import type { Outcome } from '../protocol/outcome.ts';
-import { Declined, messageOf, Problem, UnknownOutcome } from '../protocol/problem.ts';
-import type { Reason } from '../protocol/question.ts';
-import { cut } from '../protocol/text.ts';
-import type { LedgerState } from '../store/ledger.ts';
-import { whatHappened } from '../undo/standing.ts';
+import { isChanging } from '../../protocol/effect.ts';
+import type { Outcome } from '../../protocol/outcome.ts';
+import { Declined, messageOf, Problem, UnknownOutcome } from '../../protocol/problem.ts';
+import type { Reason } from '../../protocol/question.ts';
+import { cut } from '../../protocol/text.ts';
+import type { LedgerState } from '../../store/ledger.ts';
+import { whatHappened } from '../../undo/standing.ts';
 import { contextFor, type Traces } from './context.ts';
-import { diffOf } from './permit.ts';
+import { diffOf } from './permission.ts';
 import type { Passage, Permission, Route } from './route.ts';
 
 /** How long a cancelled changing call has to say how it ended, before that counts as unknown. */

@@ -1,9 +1,10 @@
-import type { Asking, Verdict } from '../gate/verdict.ts';
-import { briefInput, INPUT_ROOM } from '../protocol/brief-input.ts';
-import { isChanging } from '../protocol/effect.ts';
-import type { Answer, Question, Reason, Reply } from '../protocol/question.ts';
-import type { Review } from '../runs/call.ts';
+import type { Asking, Verdict } from '../../gate/verdict.ts';
+import { briefInput, INPUT_ROOM } from '../../protocol/brief-input.ts';
+import { isChanging } from '../../protocol/effect.ts';
+import type { Answer, Question, Reason, Reply } from '../../protocol/question.ts';
+import type { Review } from '../../runs/call.ts';
 import type { Passage, Permission, Route } from './route.ts';
+import { STOPPED_EARLY } from './route.ts';
 
 const HAPPENED = 'It did happen. Carry on without it.';
 const AGAIN = 'Do it again.';
@@ -66,8 +67,7 @@ async function putToPerson(
   const diff = await diffOf(passage);
   const reply = await askAbout(route, passage, diff ? { ...card, diff } : card, request.halt);
   if (reply.answer === 'preview') request.run?.preview();
-  if (request.halt.aborted)
-    return declined(reply.answer === 'preview' ? 'Held for a preview.' : 'Stopped before it started.');
+  if (request.halt.aborted) return declined(reply.answer === 'preview' ? 'Held for a preview.' : STOPPED_EARLY);
   if (review?.doubtful && reply.text === HAPPENED && reply.answer === 'allow') {
     review.doubtful.happened();
     return { kind: 'happened' };
@@ -98,7 +98,11 @@ function weigh(
 }
 
 /** Takes a call through `authorizeTool`, then past its run's plan, and asks the person if either says so. */
-export function permit(route: Route, passage: Passage, { reviewed = true } = {}): Permission | Promise<Permission> {
+export function seekPermission(
+  route: Route,
+  passage: Passage,
+  { reviewed = true } = {},
+): Permission | Promise<Permission> {
   const { request, call } = passage;
   const conclude = (verdict: Verdict): Permission | Promise<Permission> =>
     weigh(route, passage, verdict, reviewed && verdict.kind !== 'refuse' ? request.run?.review(call) : undefined);

@@ -1,11 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Effect, isChanging } from '../protocol/effect.ts';
-import { Problem } from '../protocol/problem.ts';
-import type { CallRequest } from '../runs/call.ts';
-import type { Look, Tool } from '../tools/tool.ts';
+import { type Effect, isChanging } from '../../protocol/effect.ts';
+import { Problem } from '../../protocol/problem.ts';
+import type { CallRequest } from '../../runs/call.ts';
+import type { Look, Tool } from '../../tools/tool.ts';
 import { checkInput } from './check-input.ts';
-import { permit } from './permit.ts';
+import { seekPermission } from './permission.ts';
 import type { Passage, Permission, Route } from './route.ts';
+import { STOPPED_EARLY } from './route.ts';
 
 /** How often a call looks whether another chat has let go of its files. */
 const CLAIM_RETRY_MS = 10;
@@ -18,7 +19,7 @@ export interface Admitted {
 }
 
 function checkForStop({ halt }: CallRequest): void {
-  if (halt.aborted) throw new Problem('Stopped before it started.');
+  if (halt.aborted) throw new Problem(STOPPED_EARLY);
 }
 
 /** The effect as it is once the earlier calls that could alter it have ended. */
@@ -69,7 +70,7 @@ export async function admit(route: Route, request: CallRequest, tool: Tool): Pro
     const changing = isChanging(effect);
     // A mode or a rule that was changed elsewhere holds from the next change on.
     if (changing) route.store.others.check();
-    const permission = await permit(route, passage);
+    const permission = await seekPermission(route, passage);
     if (permission.kind === 'answered' || permission.kind === 'happened') return { passage, permission };
     checkForStop(request);
     const pending = changing && permission.kind === 'make';

@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { tryJson } from '../protocol/json.ts';
-import { Problem } from '../protocol/problem.ts';
-import { shorten } from '../protocol/text.ts';
+import { tryJson } from '../../protocol/json.ts';
+import { Problem } from '../../protocol/problem.ts';
+import { shorten } from '../../protocol/text.ts';
 
 /** Mending one field can uncover another inside it. */
 const MENDING_ROUNDS = 4;

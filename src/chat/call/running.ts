@@ -1,5 +1,5 @@
-import { type Effect, isChanging } from '../protocol/effect.ts';
-import { type Footprint, footprintOf, overlap } from '../protocol/overlap.ts';
+import { type Effect, isChanging } from '../../protocol/effect.ts';
+import { type Footprint, footprintOf, overlap } from '../../protocol/overlap.ts';
 
 /** The calls of a turn that are running. One that overlaps them waits, so a `Promise.all` acts as a loop would. */
 export interface Running {
