@@ -2,7 +2,7 @@
 // which are the programs that Whelk starts as processes or workers. WHELK_BUILD=core leaves out the app's page.
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { licencesOf } from './licences.js';
@@ -18,6 +18,22 @@ const zodApart = {
     onResolve({ filter: /^zod(\/|$)/ }, ({ path, importer }) =>
       importer.includes('node_modules') ? { path: createRequire(importer).resolve(path) } : undefined,
     ),
+};
+
+// esbuild makes a chunk for each set of `import()`s that share a module, and Node takes about 1 ms to load each one.
+// Where every `import()` of Whelk's own code also reaches what a run needs, all of that falls into one chunk.
+const CORE = ['cli/cli.ts', 'cli/commands/run.ts', 'chat/open.ts', 'tools/files/index.ts'];
+const oneCore = {
+  name: 'one-core',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^\..*\.ts$/ }, ({ kind, path, resolveDir }) =>
+      kind === 'dynamic-import' ? { namespace: 'with-core', path: relative(root, join(resolveDir, path)) } : undefined,
+    );
+    onLoad({ filter: /./, namespace: 'with-core' }, ({ path }) => ({
+      contents: `${CORE.map((file) => `import './src/${file}';`).join('')} export * from ${JSON.stringify(`./${path}`)};`,
+      resolveDir: root,
+    }));
+  },
 };
 
 const common = {
@@ -44,7 +60,13 @@ const entries = readdirSync(join(root, 'src'), { recursive: true })
 
 rmSync(join(root, 'dist', 'chunks'), { recursive: true, force: true });
 const [main, others] = await Promise.all([
-  build({ ...common, entryPoints: ['src/main.ts'], splitting: true, chunkNames: 'chunks/[name]-[hash]' }),
+  build({
+    ...common,
+    entryPoints: ['src/main.ts'],
+    plugins: [zodApart, oneCore],
+    splitting: true,
+    chunkNames: 'chunks/[name]-[hash]',
+  }),
   build({ ...common, entryPoints: entries, banner: {} }),
   process.env.WHELK_BUILD !== 'core' && buildWeb(root),
 ]);
