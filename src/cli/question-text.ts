@@ -1,4 +1,4 @@
-import { type PlanRow, type Question, rowsToShow } from '../protocol/question.ts';
+import { flagsOf, isAboutOneMail, type PlanRow, type Question, rowsToShow } from '../protocol/question.ts';
 import { counted, figure } from '../protocol/text.ts';
 import { harmless, oneLine } from './terminal-text.ts';
 
@@ -7,11 +7,10 @@ const SUMMED_UP_FROM_ROWS = 30;
 
 const indent = (text: string): string => harmless(text).trimEnd().replace(/^/gm, '    ');
 
-/** The mode's own reason is on every row of a plan, so only the guard's are worth reading. */
-const flagsOf = (row: PlanRow): string[] => row.reasons.filter(({ rule }) => rule !== 'mode').map(({ text }) => text);
-
 /** The fields of the input that the summary does not already give. */
-function detailsOf({ input, summary, diff }: Pick<Question, 'input' | 'summary' | 'diff'>): string[] {
+function detailsOf(question: Question): string[] {
+  const { input, summary, diff } = question;
+  if (isAboutOneMail(question)) return [];
   if (diff) return [indent(diff)];
   return Object.entries(input ?? {}).flatMap(([field, value]) => {
     const items: unknown[] = Array.isArray(value) ? value : [value];

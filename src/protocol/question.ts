@@ -25,6 +25,10 @@ export const PlanRow = z.object({
 });
 export type PlanRow = z.infer<typeof PlanRow>;
 
+/** The mode's own reason is on every row of a plan, so only the guard's are worth reading. */
+export const flagsOf = ({ reasons }: PlanRow): string[] =>
+  reasons.filter(({ rule }) => rule !== 'mode' && rule !== 'plan').map(({ text }) => text);
+
 /** The rows that are put to the person. */
 export function rowsToShow(rows: readonly PlanRow[]): readonly PlanRow[] {
   const changing = rows.filter(({ idle }) => !idle);
@@ -58,6 +62,9 @@ export const Question = z.object({
   form: z.record(z.string(), z.unknown()).optional(),
 });
 export type Question = z.infer<typeof Question>;
+
+/** Its summary gives a mail's subject and sender, and all else. Its input would add only the mail's id. */
+export const isAboutOneMail = ({ tool }: Pick<Question, 'tool'>): boolean => /^Mail(Label|Move|Read)$/.test(tool);
 
 export const Reply = z.object({
   answer: z.enum(ANSWERS),

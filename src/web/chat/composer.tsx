@@ -1,7 +1,8 @@
 import { ArrowUp, Info, Square } from 'lucide-react';
-import { type KeyboardEvent, type ReactNode, type RefObject, useEffect, useRef, useState } from 'react';
+import { type KeyboardEvent, type ReactNode, type RefObject, useEffect, useRef } from 'react';
 import type { ChatChoices } from '../../protocol/api-chats.ts';
 import type { Overview } from '../../protocol/api-settings.ts';
+import { useKept } from '../kept.ts';
 import { useAction } from '../load.ts';
 import { Failure } from '../parts/states.tsx';
 import { linkTo } from '../route.ts';
@@ -18,14 +19,8 @@ interface Draft {
 
 /** What has been typed and not yet sent. It outlasts a reload. */
 export function useDraft(chat: string): Draft {
-  const key = `draft:${chat}`;
-  const [text, setText] = useState(() => sessionStorage.getItem(key) ?? '');
+  const [text, set] = useKept(`draft:${chat}`, '');
   const box = useRef<HTMLTextAreaElement>(null);
-  function set(next: string): void {
-    setText(next);
-    if (next === '') sessionStorage.removeItem(key);
-    else sessionStorage.setItem(key, next);
-  }
   function offer(next: string): void {
     set(next);
     box.current?.focus();

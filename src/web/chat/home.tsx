@@ -3,6 +3,7 @@ import { type ReactNode, useState } from 'react';
 import type { ChatChoices } from '../../protocol/api-chats.ts';
 import type { Overview } from '../../protocol/api-settings.ts';
 import { api } from '../api.ts';
+import { useKept } from '../kept.ts';
 import { useAction, useLive } from '../load.ts';
 import logo from '../logo.svg';
 import { useTitle } from '../parts/page.tsx';
@@ -66,10 +67,16 @@ function Welcome(): ReactNode {
 }
 
 function NewChat({ overview }: { overview: Overview }): ReactNode {
-  const [choices, setChoices] = useState<ChatChoices>({ mode: 'ask', folders: overview.folders });
+  const [chosen, setChosen] = useKept<Partial<ChatChoices>>('choices', {});
+  const choices: ChatChoices = { mode: 'ask', folders: overview.folders, ...chosen };
   const draft = useDraft('new');
   const trial = useTrial();
   useTitle('New chat');
+  async function start(text: string): Promise<void> {
+    const { chat } = await api('POST /chats', { ...choices, text });
+    setChosen({});
+    goTo('chat', chat);
+  }
   return (
     <>
       <div className="hero">
@@ -77,8 +84,8 @@ function NewChat({ overview }: { overview: Overview }): ReactNode {
       </div>
       <Composer
         {...{ draft, overview, choices }}
-        onChoose={async (change) => setChoices({ ...choices, ...change })}
-        onSend={async (text) => goTo('chat', (await api('POST /chats', { ...choices, text })).chat)}
+        onChoose={async (change) => setChosen({ ...chosen, ...change })}
+        onSend={start}
       />
       <div className="line wrap centred">
         {IDEAS.map(([Icon, name, text]) => (

@@ -1,17 +1,15 @@
 import { ArrowRight, CircleHelp, ShieldAlert } from 'lucide-react';
 import { memo, type ReactNode, useCallback, useMemo, useState } from 'react';
 import { isRecord } from '../../protocol/json.ts';
-import { type PlanRow, rowsToShow } from '../../protocol/question.ts';
+import { flagsOf, type PlanRow, rowsToShow } from '../../protocol/question.ts';
 import { counted, figure } from '../../protocol/text.ts';
+import { useKept } from '../kept.ts';
 import { Diff } from '../parts/code.tsx';
 import { usePaged } from '../parts/more.tsx';
 import { Thumbnail } from '../parts/thumbnail.tsx';
 import { Values } from '../parts/values.tsx';
 import { textOf } from '../words.ts';
 import { Answers, type AskingProps } from './answers.tsx';
-
-const flagsOf = ({ reasons }: PlanRow): string[] =>
-  reasons.filter(({ rule }) => rule !== 'mode' && rule !== 'plan').map(({ text }) => text);
 
 function Gist({ row: { tool, input, summary } }: { row: PlanRow }): ReactNode {
   if (!isRecord(input)) return textOf(summary);
@@ -82,8 +80,12 @@ export function Plan({ question, onReply }: AskingProps): ReactNode {
     return [[...yes, ...no], yes.length];
   }, [question]);
   const [shown, more] = usePaged(rows, { eager: true });
-  const [skip, setSkip] = useState<ReadonlySet<number>>(new Set());
-  const onTick = useCallback((step: number) => setSkip((before) => before.symmetricDifference(new Set([step]))), []);
+  const [unticked, setUnticked] = useKept<number[]>(`unticked:${question.question}`, []);
+  const skip = new Set(unticked);
+  const onTick = useCallback(
+    (step: number) => setUnticked((before) => [...new Set(before).symmetricDifference(new Set([step]))]),
+    [setUnticked],
+  );
   const ticked = rows.length - skip.size;
   const all = ['Allow it', 'Allow both'][ticked - 1] ?? `Allow all ${figure(ticked)}`;
   const words = skip.size === 0 ? all : `Allow ${figure(ticked)}`;
@@ -121,7 +123,7 @@ export function Plan({ question, onReply }: AskingProps): ReactNode {
                   aria-label="Tick all"
                   checked={skip.size === 0}
                   ref={(box) => void Object.assign(box ?? {}, { indeterminate: ticked > 0 && skip.size > 0 })}
-                  onChange={() => setSkip(new Set(skip.size === 0 ? rows.map(({ step }) => step) : []))}
+                  onChange={() => setUnticked(skip.size === 0 ? rows.map(({ step }) => step) : [])}
                 />
               </th>
               <th>
@@ -137,7 +139,7 @@ export function Plan({ question, onReply }: AskingProps): ReactNode {
         </table>
         {more}
       </div>
-      <Answers question={question} onReply={onReply} allow={{ words, skip: [...skip] }} />
+      <Answers question={question} onReply={onReply} allow={{ words, skip: unticked }} />
     </>
   );
 }
