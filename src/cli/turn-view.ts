@@ -13,11 +13,12 @@ const SELF_SHOWING = ['update_plan', 'suggest_replies', 'ask'];
 
 function callLine(
   door: Door,
+  store: Store,
   { call, tool, label, input, status, summary, output }: EventOf<'tool.call'>,
 ): string | undefined {
   if (status === 'running' || (status === 'done' && SELF_SHOWING.includes(tool))) return undefined;
   if (status !== 'done') return `✗ ${oneLine(`${label}: ${output ?? status}`)}`;
-  if (summary) return `✓ ${oneLine(summary)} · ${commandName(door)} undo ${call}`;
+  if (summary) return `✓ ${oneLine(summary)}${store.ledger.get(call) ? ` · ${commandName(door)} undo ${call}` : ''}`;
   const subject = Object.values(Object(input)).find((value) => typeof value === 'string');
   return `✓ ${oneLine(subject ? `${label}: ${shorten(subject, SUBJECT_CHARS)}` : label)}`;
 }
@@ -30,7 +31,7 @@ function asideFor(door: Door, store: Store, event: ChatEvent): string | undefine
     case 'script.run':
       return storyEnd(door, store, event);
     case 'tool.call':
-      return callLine(door, event);
+      return callLine(door, store, event);
     case 'plan.updated':
       return event.steps.map(({ status, text }) => `${PLAN_MARKS[status]} ${oneLine(text)}`).join('\n');
     case 'replies.suggested':

@@ -52,7 +52,7 @@ const call = {
   status: z.enum(['running', 'done', 'failed', 'declined']),
   /** The start of the answer, or the error. */
   output: z.string().optional(),
-  /** In plain words, for a changing call. */
+  /** In plain words, for a changing call and for the reading of a mail. */
   summary: z.string().optional(),
 };
 

@@ -11,6 +11,7 @@ import { startSmtp } from '../support/smtp.ts';
 import { filesIn, startApp } from './app.ts';
 import { visit } from './person.ts';
 
+const MAIL_ID = /\b[0-9a-f]{6}\.\d+\.\d+\./;
 const shipped = (name) => readFileSync(join(import.meta.dirname, `../../scripts/${name}.js`), 'utf8');
 
 describe(...needsChromium('the defining jobs in the app'), () => {
@@ -32,6 +33,8 @@ describe(...needsChromium('the defining jobs in the app'), () => {
     expect(Object.keys(before)).toContain('IMG_2031.jpg');
     await page.waitForFunction(() => document.querySelector<HTMLImageElement>('.thumbnail img')?.naturalWidth);
     await tick(/^Rename DSC_0413\.JPG/);
+    await page.reload();
+    await see('10 of 11 ticked');
     await look('plan');
 
     await press('Allow 10');
@@ -156,6 +159,7 @@ return rows;`;
     await press('Mode: Ask first');
     await look('mode-picker');
     await press(/^Automatic/);
+    await page.reload();
     await say('Make a table of the prices on the pages in pages.txt.');
     for (const [stage, done] of [10, 30].entries()) {
       await see(`${done} of 40`);
@@ -220,9 +224,18 @@ return rows;`;
 
       await goTo('New chat');
       await say('Tag the invoices in my mailbox.');
+      await see(/^Label the mail ".+" from \S+@\S+ as invoice$/);
+      expect(await page.getByRole('region', { name: 'Question' }).innerText()).not.toMatch(MAIL_ID);
+      await look('question-mail');
       await press('Allow for this run');
       await see('I tagged 47.');
       expect(await tagged()).toBe(47);
+      await page.locator('.story-head').click();
+      await page.getByRole('button', { name: /^Read an email/ }).click();
+      await see(/^Read the mail ".+" from \S+@/);
+      expect(await page.getByRole('article').innerText()).not.toMatch(MAIL_ID);
+      await look('story-mail');
+      await page.locator('.story-head').click();
       await press('Undo all 47 changes');
       await press('Undo 47 changes');
       await dialogCloses();

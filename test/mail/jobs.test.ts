@@ -93,6 +93,16 @@ describe(...needsDovecot('mail'), () => {
     expect(['not-the-password', MAIL_PASSWORD].filter((secret) => homeHolds(place.home, secret))).toEqual([]);
   });
 
+  test('a mail is named by its subject and sender, also in a process that has only replayed the search', async () => {
+    const messages = makeMailbox(1);
+    const { place } = await makeMailPlace(messages);
+    const script = `const [{ id }] = (await tools.MailSearch({})).messages;
+      await tools.MailLabel({ id, add: ['x'] });`;
+    await place.run(script, ['--calls', '1']);
+    const { questions } = await place.whelk(['resume', '--json'], { answer: () => 'deny' });
+    expect(questions[0].summary).toBe(`Label the mail "${messages[0].subject}" from billing@shop0.example as x`);
+  });
+
   test('a move that a crash cut off is settled, and can be undone', async () => {
     const { place, relay, dovecot } = await makeMailPlace(makeMailbox(3));
     const script = `const { id } = (await tools.MailSearch({})).messages[0];

@@ -29,6 +29,9 @@ function outputOf(outcome: Outcome): string {
   return brief(JSON.parse(start) as string);
 }
 
+/** A read is known by its input, unless that is only the id of its target. */
+const hasWords = (effect: Effect): boolean => isChanging(effect) || effect.target !== undefined;
+
 export function openCallLog({ store, chat, turn }: Route, request: CallRequest): CallLog {
   const { call, tool, run, step = 0 } = request;
   const json = JSON.stringify(request.input) ?? 'null';
@@ -40,7 +43,7 @@ export function openCallLog({ store, chat, turn }: Route, request: CallRequest):
 
   function write(status: 'running' | Outcome['status'], output?: string): void {
     if (hidden) return;
-    const summary = effect && isChanging(effect) ? (status === 'done' && effect.past) || effect.summary : undefined;
+    const summary = effect && hasWords(effect) ? (status === 'done' && effect.past) || effect.summary : undefined;
     const rehearsed = run?.stage ? true : undefined;
     store.events.append(
       chat,

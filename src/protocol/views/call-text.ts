@@ -2,7 +2,7 @@ import { shorten } from '../text.ts';
 
 const LINE_CHARS = 160;
 
-/** A changing call has words of its own. Any other is known by the values of its input. */
+/** A call that has no words of its own is known by the values of its input. */
 export function callText({ summary, input }: { summary?: string; input: unknown }): string {
   if (summary) return summary;
   const values = typeof input === 'object' && input !== null ? Object.values(input) : [input];

@@ -1,14 +1,12 @@
 import { shorten } from '../../protocol/text.ts';
+import type { Shelf } from '../../store/shelves.ts';
 import type { Store } from '../../store/store.ts';
 import type { CallContext } from '../tool.ts';
 import { type Accounts, openAccounts } from './account.ts';
 import type { Summary } from './summary.ts';
 
-const SUBJECTS_KEPT = 20_000;
 const SUBJECT_CHARS = 80;
 export const SENDER_CHARS = 100;
-
-type Seen = Pick<Summary, 'subject' | 'from'>;
 
 /** What a rehearsal would have made of a mail. */
 export interface Foreseen {
@@ -21,8 +19,8 @@ export interface Foreseen {
 /** What the mail tools share. */
 export interface Desk {
   accounts: Accounts;
-  /** Notes that the chat has been shown this mail. */
-  saw(chat: string, summary: Summary): void;
+  /** Notes that the chat has been shown these mails. */
+  saw(chat: string, summaries: Summary[]): void;
   /** The mail in words for the person. It gives the subject and the sender only to a chat that has read it. */
   describe(chat: string, id: string): string;
   /** By id. Outside a rehearsal it is always empty. */
@@ -31,20 +29,22 @@ export interface Desk {
 
 export const quoted = (subject: string): string => `"${shorten(subject.replace(/\s+/g, ' ').trim(), SUBJECT_CHARS)}"`;
 
+function inWords({ subject, from }: Summary): string {
+  const [sender] = /[^\s<>]+(?=>?$)/.exec(from.slice(-SENDER_CHARS)) ?? [];
+  return `${quoted(subject)}${sender ? ` from ${sender}` : ''}`;
+}
+
 export function openDesk(store: Store): Desk {
   const rehearsals = new WeakMap<object, Map<string, Foreseen>>();
-  let [seen, older] = [new Map<string, Seen>(), new Map<string, Seen>()];
+  // Stored, since a resumed run or a later turn may be in a process that has not met the mail.
+  const seenBy = (chat: string): Shelf<string> => store.shelf('mail-seen', chat);
   return {
     accounts: openAccounts(store),
-    saw(chat, { id, subject, from }) {
-      if (seen.size >= SUBJECTS_KEPT) [seen, older] = [new Map(), seen];
-      seen.set(`${chat} ${id}`, { subject, from });
+    saw(chat, summaries) {
+      const seen = seenBy(chat);
+      for (const mail of summaries.filter(({ id }) => !seen.get(id))) seen.set(mail.id, inWords(mail));
     },
-    describe(chat, id) {
-      const { subject, from = '' } = seen.get(`${chat} ${id}`) ?? older.get(`${chat} ${id}`) ?? {};
-      const [sender] = /[^\s<>]+(?=>?$)/.exec(from.slice(-SENDER_CHARS)) ?? [];
-      return `the mail ${subject === undefined ? id : quoted(subject)}${sender ? ` from ${sender}` : ''}`;
-    },
+    describe: (chat, id) => `the mail ${seenBy(chat).get(id) ?? id}`,
     foreseen: ({ rehearsal }) => (rehearsal ? rehearsals.getOrInsertComputed(rehearsal, () => new Map()) : new Map()),
   };
 }

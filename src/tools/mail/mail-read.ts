@@ -27,7 +27,7 @@ export async function openMail(desk: Desk, id: string, context: CallContext): Pr
   const sender = mail.envelope?.from?.[0]?.address;
   if (sender) context.brought({ ...A_MAIL, source: `the mail from ${shorten(sender, SENDER_CHARS)}` });
   const summary = summaryOf(id, mail, foreseen);
-  desk.saw(context.chat, summary);
+  desk.saw(context.chat, [summary]);
   return { ...(await parseMail(mail.source ?? new Uint8Array())), summary };
 }
 

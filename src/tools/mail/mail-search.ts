@@ -104,10 +104,11 @@ export const mailSearch = (desk: Desk, addresses: string[]): Tool =>
         return { id, found: mail, summary: summaryOf(id, mail, foreseen.get(id)) };
       });
       rows.sort(({ summary: a }, { summary: b }) => Number(a.date < b.date) - Number(a.date > b.date));
-      for (const { summary } of rows) desk.saw(context.chat, summary);
+      const messages = rows.map(({ summary }) => summary);
+      desk.saw(context.chat, messages);
       account.ahead.expect(rows);
       return {
-        messages: rows.map(({ summary }) => summary),
+        messages,
         total: found.reduce((sum, { uids }) => sum + uids.length, 0),
         cursor: page.cursor,
       };

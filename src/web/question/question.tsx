@@ -2,7 +2,7 @@ import { ShieldAlert } from 'lucide-react';
 import { type ReactNode, useEffect, useRef } from 'react';
 import type { EventOf } from '../../protocol/events.ts';
 import { isRecord } from '../../protocol/json.ts';
-import type { Reply } from '../../protocol/question.ts';
+import { isAboutOneMail, type Reply } from '../../protocol/question.ts';
 import { api } from '../api.ts';
 import { useAction } from '../load.ts';
 import { Diff } from '../parts/code.tsx';
@@ -24,7 +24,7 @@ function CallQuestion({ question, onReply }: AskingProps): ReactNode {
         {isRecord(input) && <Thumbnail chat={chat} path={input.from ?? input.path ?? input.file_path} />}
         <div className="stack tight grow">
           {diff && <Diff diff={diff} />}
-          {diff ? (
+          {diff || isAboutOneMail(question) ? (
             <Fold head="Show the whole call">
               <Values input={input} />
             </Fold>
