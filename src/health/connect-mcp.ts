@@ -1,3 +1,4 @@
+import type { Imported } from '../protocol/api-connect.ts';
 import { Problem, UsageProblem } from '../protocol/problem.ts';
 import { McpServer, type McpServerInput } from '../protocol/settings/mcp.ts';
 import { counted } from '../protocol/text.ts';
@@ -97,11 +98,9 @@ export async function removeMcp(store: Store, name: string): Promise<void> {
   for (const key of [...sealedKeys(server), 'oauth']) await store.secrets.delete(secretName(name, key));
 }
 
-export interface Imported {
-  name: string;
-  status: 'added' | 'skipped' | 'failed';
-  /** What follows the server's name, for the person. */
-  text: string;
+/** The names of the servers that another assistant's settings file offers. */
+export async function importable(path: string): Promise<string[]> {
+  return (await serversIn(path)).flatMap((found) => ('server' in found ? found.name : []));
 }
 
 /** Tries each server of another assistant's settings file, and saves those that work or only lack a sign-in. */

@@ -17,6 +17,15 @@ const Texts = z.record(z.string(), z.string());
 export const SignIn = z.object({ url: z.string().optional(), code: z.string().optional() });
 export type SignIn = z.infer<typeof SignIn>;
 
+/** What became of one server of another assistant. */
+export const Imported = z.object({
+  name: z.string(),
+  status: z.enum(['added', 'skipped', 'failed']),
+  /** What follows the server's name, for the person. */
+  text: z.string(),
+});
+export type Imported = z.infer<typeof Imported>;
+
 export const connectRoutes = {
   'GET /providers/nearby': route(
     'Looks for model servers on this computer, and says which programs would have to be installed.',
@@ -80,4 +89,14 @@ export const connectRoutes = {
   ),
   'POST /servers/:name/test': route('Tries a saved MCP server, with a sign-in if it needs one.', { name: Id }, Tools),
   'DELETE /servers/:name': route('Removes an MCP server, with its keys and its sign-in.', { name: Id }, Done),
+  'GET /assistants': route(
+    "The other assistants on this computer that have MCP servers, with the servers' names. It starts none.",
+    {},
+    z.array(z.object({ assistant: z.string(), servers: z.array(z.string()), problem: z.string().optional() })),
+  ),
+  'POST /assistants/:assistant/import': route(
+    "Tries each of that assistant's MCP servers, and saves those that work or only lack a sign-in.",
+    { assistant: Id },
+    z.array(Imported),
+  ),
 };

@@ -166,6 +166,7 @@ describe('bad input', () => {
       ['POST /servers', { name: 'notes', command: join(place.work, 'none') }, /does not work/],
       ['POST /servers/none/test', {}, /no MCP server/],
       ['DELETE /servers/none', undefined, /no MCP server/],
+      ['POST /assistants/Cursor/import', {}, /no settings of Cursor/],
       ['GET /nothing/%E0%A4%A', undefined, /nothing at this address/],
     ];
     for (const [route, body, message] of cases) {

@@ -72,6 +72,11 @@ describe(...needsChromium('settings in the app'), () => {
       join(place.home, 'skills/tidy/SKILL.md'),
       '---\nname: tidy\ndescription: Sorts downloads.\nallowed-tools: Move\n---\nSort.',
     );
+    const theirs = {
+      diary: mcpServer({ tools: [{ name: 'find' }] }).settings,
+      gone: { command: join(place.work, 'none') },
+    };
+    writeFileSync(join(place.user, '.claude.json'), JSON.stringify({ mcpServers: theirs }));
     const { page, press, see, type, choose, tick, look, goTo, dialogCloses } = await visit(address);
 
     await press('an MCP server');
@@ -86,6 +91,11 @@ describe(...needsChromium('settings in the app'), () => {
     await press('Test and connect');
     await press('Test notes');
     await see('It works, and has 1 tool.');
+    await see('diary, gone');
+    await press('Import from Claude Code');
+    await see('Added diary: 1 tool.');
+    await see('Could not add gone');
+    expect(Object.keys(settingsOf(place).mcpServers)).toEqual(['notes', 'diary']);
     await look('settings-servers');
     expect(notes.starts()[1].env.NOTES_TOKEN).toBe('very-secret');
     expect(JSON.stringify(settingsOf(place))).not.toContain('very-secret');

@@ -1,14 +1,21 @@
 import type { Context } from 'hono';
 import { findProgram, type ProgramKind } from '../../engines/programs.ts';
 import { connectMail, disconnectMail } from '../../health/connect-mail.ts';
-import { connectMcp, reconnectMcp, removeMcp } from '../../health/connect-mcp.ts';
+import {
+  connectMcp,
+  importable,
+  importMcp,
+  otherAssistants,
+  reconnectMcp,
+  removeMcp,
+} from '../../health/connect-mcp.ts';
 import { choicesOf, connectModel, reachProvider } from '../../health/connect-model.ts';
 import { findLocalServers, USUAL_SERVERS } from '../../health/connect-model-local.ts';
 import { disconnectModel } from '../../health/connect-model-remove.ts';
 import { providerOf } from '../../health/mail-providers.ts';
 import { factsOf } from '../../models/model.ts';
 import type { connectRoutes, SignIn } from '../../protocol/api-connect.ts';
-import { Problem } from '../../protocol/problem.ts';
+import { messageOf, Problem } from '../../protocol/problem.ts';
 import { type Desk, type Handlers, NotFound } from '../desk.ts';
 
 interface Attempt {
@@ -76,6 +83,20 @@ export function connectHandlers(desk: Desk): Handlers<keyof typeof connectRoutes
     async 'DELETE /servers/:name'({ name }) {
       await removeMcp(store, name);
       return {};
+    },
+    async 'GET /assistants'() {
+      const found = otherAssistants(store).map(({ assistant, path }) =>
+        importable(path).then(
+          (servers) => (servers.length > 0 ? [{ assistant, servers }] : []),
+          (error) => [{ assistant, servers: [], problem: messageOf(error) }],
+        ),
+      );
+      return (await Promise.all(found)).flat();
+    },
+    'POST /assistants/:assistant/import'({ assistant }, context) {
+      const path = otherAssistants(store).find((one) => one.assistant === assistant)?.path;
+      if (!path) throw new NotFound(`Whelk has found no settings of ${assistant} on this computer.`);
+      return attempt(context, ({ signal }) => importMcp(store, path, { signal }));
     },
   };
 }

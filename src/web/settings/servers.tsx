@@ -10,6 +10,7 @@ import { Field, Lines, Tick, typed } from '../parts/fields.tsx';
 import { Section } from '../parts/page.tsx';
 import { RemoveButton } from '../parts/remove.tsx';
 import { Empty, Failure, Spinner } from '../parts/states.tsx';
+import { ImportServers } from './import-servers.tsx';
 import { SignIn } from './sign-in.tsx';
 
 const isAddress = (text: string): boolean => /^\s*https?:\/\//i.test(text);
@@ -112,22 +113,26 @@ function Server({ server: { name, where, trust, disabled } }: { server: Settings
 
 export function Servers({ settings: { servers } }: { settings: SettingsView }): ReactNode {
   return (
-    <Section
-      title="MCP servers"
-      about="Each one gives Whelk the tools of another app or service."
-      action={<AddButton words="Connect a server" dialog={ConnectServer} />}
-    >
-      {servers.length === 0 ? (
-        <Empty icon={Plug} title="No server is connected">
-          Many services have one, for calendars, notes, trackers and more.
-        </Empty>
-      ) : (
-        <ul className="card rows">
-          {servers.map((server) => (
-            <Server key={server.name} server={server} />
-          ))}
-        </ul>
-      )}
-    </Section>
+    <>
+      {' '}
+      <Section
+        title="MCP servers"
+        about="Each one gives Whelk the tools of another app or service."
+        action={<AddButton words="Connect a server" dialog={ConnectServer} />}
+      >
+        {servers.length === 0 ? (
+          <Empty icon={Plug} title="No server is connected">
+            Many services have one, for calendars, notes, trackers and more.
+          </Empty>
+        ) : (
+          <ul className="card rows">
+            {servers.map((server) => (
+              <Server key={server.name} server={server} />
+            ))}
+          </ul>
+        )}
+      </Section>
+      <ImportServers />
+    </>
   );
 }
