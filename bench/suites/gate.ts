@@ -5,6 +5,7 @@ import { openGuard } from '../../src/chat/guarding/index.ts';
 import { newCounts } from '../../src/chat/guarding/tally.ts';
 import type { Whelk } from '../../src/chat/whelk.ts';
 import { openDisk } from '../../src/files/disk.ts';
+import { protectedPlaces } from '../../src/files/protected.ts';
 import type { CheckedCall } from '../../src/runs/call.ts';
 import { makeGround } from '../ground.ts';
 import { compare, type Figure, type Suite } from '../measure.ts';
@@ -27,7 +28,15 @@ async function judgeAfter(whelk: Whelk, work: string, count: number): Promise<Ju
   const { store, registry } = whelk;
   const chat = whelk.newChat({ folders: [work], mode: 'auto' });
   const [row, turn, { signal }] = [chat.options(), 'bench', new AbortController()];
-  const guard = openGuard({ store, chat: chat.id, options: () => row, words: [ADDRESS], signal, ...newCounts(store) });
+  const guard = openGuard({
+    store,
+    chat: chat.id,
+    options: () => row,
+    places: protectedPlaces(store),
+    words: [ADDRESS],
+    signal,
+    ...newCounts(store),
+  });
   const look = { files: openDisk(store, [work], chat.id).files(), chat: chat.id, turn, signal };
   let made = 0;
 

@@ -43,9 +43,7 @@ export async function openWhelk(env: Environment, parts: WhelkParts = {}): Promi
     id,
     options: () => rowOf(id),
     beginTurn(start) {
-      const row = rowOf(id);
-      checkWorkFolders(store, row.folders);
-      const turn = beginTurn({ store, registry, sandbox }, row, start);
+      const turn = beginTurn({ store, registry, sandbox }, rowOf(id), start);
       store.chats.update(id, {});
       turns.add(turn);
       idle.end();
@@ -62,8 +60,12 @@ export async function openWhelk(env: Environment, parts: WhelkParts = {}): Promi
     registry,
     newChat: ({ folders, mode = 'ask', title = '', model }) =>
       chatOf(
-        store.chats.create({ folders: checkWorkFolders(store, folders), mode, title, ...(model ? { model } : {}) })
-          .chat,
+        store.chats.create({
+          folders: checkWorkFolders(store, folders),
+          mode,
+          title,
+          ...(model ? { model } : {}),
+        }).chat,
       ),
     chat: (id) => chatOf(rowOf(id).chat),
     stopRun(run) {

@@ -24,6 +24,7 @@ import type { TurnGuard } from './guarding/guard.ts';
 import { openGuard } from './guarding/index.ts';
 import { newCounts } from './guarding/tally.ts';
 import { openQuestions } from './questions.ts';
+import { checkWorkFolders } from './work-folders.ts';
 
 export interface Parts {
   store: Store;
@@ -107,6 +108,8 @@ export function beginTurn(parts: Parts, row: ChatRow, start: Parameters<Chat['be
   const [chat, turn] = [row.chat, newId('t')];
   store.settings.refresh();
   const disk = openDisk(store, row.folders, chat);
+  const places = disk.ground.guarded;
+  checkWorkFolders(store, row.folders, places);
   if (!store.live.beginTurn(chat, turn))
     throw new Problem(`Chat ${chat} is busy. Wait for it, stop it, or use a new chat.`);
 
@@ -116,7 +119,7 @@ export function beginTurn(parts: Parts, row: ChatRow, start: Parameters<Chat['be
   const { options, close } = follow(store, row, turn, () => stop.abort());
   const { tally, counted } = start.counts ?? newCounts(store);
   counted.add(turn);
-  const guard = openGuard({ store, chat, options, words: start.words, signal, tally });
+  const guard = openGuard({ store, chat, options, places, words: start.words, signal, tally });
   const route: Route = {
     store,
     registry,

@@ -17,9 +17,8 @@ function realFolder(folder: string): string {
 }
 
 /** The folders with their links resolved. Throws a `UsageProblem` for one that cannot be a work folder. */
-export function checkWorkFolders(store: Store, folders: readonly string[]): string[] {
+export function checkWorkFolders(store: Store, folders: readonly string[], places = protectedPlaces(store)): string[] {
   if (folders.length === 0) throw new UsageProblem('A chat needs a work folder.');
-  const places = protectedPlaces(store);
   const checked = folders.map((folder) => {
     const real = realFolder(folder);
     const why = places.whyNoAccess(real);

@@ -1,3 +1,4 @@
+import type { ProtectedPlaces } from '../../files/protected.ts';
 import type { Asking, Verdict } from '../../gate/verdict.ts';
 import type { Reply } from '../../protocol/question.ts';
 import type { CheckedCall } from '../../runs/call.ts';
@@ -9,6 +10,7 @@ export interface TurnStart {
   store: Store;
   chat: string;
   options(): ChatRow;
+  places: ProtectedPlaces;
   /** What the person typed, or the arguments that they gave a script. Never a script's text. */
   words: readonly string[];
   signal: AbortSignal;

@@ -1,4 +1,3 @@
-import { protectedPlaces } from '../../files/protected.ts';
 import { openGrants } from '../../store/grants.ts';
 import { openProvenance } from '../../store/provenance.ts';
 import { openExemptions } from './exemptions.ts';
@@ -16,9 +15,8 @@ import { openWrites } from './writes.ts';
 
 /** Gathers the facts that the gate's rules need about one turn. */
 export function openGuard(start: TurnStart): TurnGuard {
-  const { store, chat, options, tally } = start;
+  const { store, chat, options, places, tally } = start;
   const { journal, writer } = store;
-  const places = protectedPlaces(store);
   const marks = openMarks(store, chat);
   const provenance = openProvenance(store);
   const folders = (): readonly string[] => options().folders;
