@@ -1,11 +1,13 @@
 import { hash } from 'node:crypto';
 import { closeSync, linkSync, openSync, renameSync, unlinkSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { codeOf } from '../protocol/problem.ts';
+import { codeOf, Problem } from '../protocol/problem.ts';
 import { folded } from '../protocol/text.ts';
 import { copyWhole, erase } from './copy.ts';
 import { raw } from './escaped.ts';
 import { exists, isSameFile, look, syncFolder } from './look.ts';
+import { renameFolder } from './read-only.ts';
+import { deepState, isInState } from './state.ts';
 
 /** What a disk without hard links answers, or Linux for a file of another user's. */
 const NO_LINKS = new Set(['EPERM', 'ENOTSUP', 'EOPNOTSUPP', 'ENOSYS', 'EMLINK', 'EISDIR']);
@@ -54,6 +56,10 @@ export function renameToFree(from: string, to: string): void {
   const stats = look(from);
   const respelt = folded(from) === folded(to) && stats?.nlink === 1n && isSameFile(stats, look(to));
   // A folder can only ever replace an empty one.
+  if (stats?.isDirectory()) {
+    renameFolder(from, to);
+    return;
+  }
   if (respelt || !stats?.isFile()) {
     renameSync(raw(from), raw(to));
     return;
@@ -83,9 +89,16 @@ export async function carry(from: string, to: string, id: string): Promise<void>
   } catch (error) {
     if (codeOf(error) !== 'EXDEV') throw error;
   }
+  const copied = await deepState(from);
   await copyWhole(from, arriving(to, id), { verify: true });
   syncFolder(dirname(to));
   renameSync(raw(from), raw(leaving(from, id)));
+  // What was saved there during the copy is in the original alone.
+  if (!(await isInState(leaving(from, id), copied))) {
+    renameToFree(leaving(from, id), from);
+    await erase(arriving(to, id));
+    throw new Problem(`Another program changed ${from} while it was copied to another disk, so it stays where it is.`);
+  }
   syncFolder(dirname(from));
   renameToFree(arriving(to, id), to);
   syncFolder(dirname(to));

@@ -24,6 +24,7 @@ import { pacer, SMALL_BYTES } from './pace.ts';
 import { digestOf, linkTarget, modifiedUs } from './state.ts';
 
 const COPY_FLAGS = constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE;
+const SET_ID_BITS = 0o6000;
 
 export async function syncFile(descriptor: number, size: number): Promise<void> {
   if (size <= SMALL_BYTES) fsyncSync(descriptor);
@@ -31,8 +32,8 @@ export async function syncFile(descriptor: number, size: number): Promise<void> 
 }
 
 export function setModified(path: string, microseconds: number): void {
-  // The added part keeps a float's rounding from landing in the microsecond before. As text, a time may precede 1970.
-  const seconds = String((microseconds + 0.25) / 1e6);
+  // The added part keeps a float's rounding from landing a microsecond nearer 1970. As text, a time may precede 1970.
+  const seconds = String((microseconds + Math.sign(microseconds) / 4) / 1e6);
   lutimesSync(raw(path), new Date(), seconds);
 }
 
@@ -40,6 +41,8 @@ async function copyOneFile(from: string, to: string, stats: BigIntStats, verify:
   const size = Number(stats.size);
   if (size <= SMALL_BYTES) copyFileSync(raw(from), raw(to), COPY_FLAGS);
   else await copyFile(raw(from), raw(to), COPY_FLAGS);
+  // Writing takes the set-ID bits off again, unless it is root who writes.
+  if (modeOf(stats) & SET_ID_BITS && look(to)?.uid === stats.uid) chmodSync(raw(to), modeOf(stats));
   setModified(to, modifiedUs(stats));
   const descriptor = openSync(raw(to), modeOf(stats) & 0o200 ? 'r+' : 'r');
   try {

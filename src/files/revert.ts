@@ -2,12 +2,13 @@ import { chmodSync, mkdirSync, renameSync, rmdirSync, symlinkSync, unlinkSync } 
 import { dirname } from 'node:path';
 import { codeOf } from '../protocol/problem.ts';
 import { arriving, carry, renameToFree } from './carry.ts';
-import { type FileChange, keptPath, type MoveChange, type PathChange, type Side } from './changes.ts';
+import { type FileChange, keptPath, type MoveChange, type PathChange, pathsOf, type Side } from './changes.ts';
 import { copyWhole, erase } from './copy.ts';
 import { raw } from './escaped.ts';
 import { keepCopy, putAway, tagOf } from './kept.ts';
 import { childrenOf, exists, look, syncFolder } from './look.ts';
 import { endsOf, otherSide } from './obstacles.ts';
+import { whileWritable } from './read-only.ts';
 import { deepState, type State, shallowState } from './state.ts';
 
 /** Puts a kept file in place at one stroke. */
@@ -81,7 +82,9 @@ async function turnMove(home: string, change: MoveChange, side: Side, forced: bo
 
 /** Takes a step to a side. It has no obstacle, or one that the person has overridden. */
 export function turn(home: string, change: FileChange, side: Side, forced: boolean): Promise<FileChange> {
-  return change.kind === 'file.move' ? turnMove(home, change, side, forced) : turnPath(home, change, side);
+  return whileWritable<FileChange>(pathsOf(change).map(dirname), () =>
+    change.kind === 'file.move' ? turnMove(home, change, side, forced) : turnPath(home, change, side),
+  );
 }
 
 /** Once a move has left a name that it took by force, gives the name back to what had it. */

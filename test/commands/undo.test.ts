@@ -34,11 +34,13 @@ describe(...withSandbox('Undo of commands'), () => {
         folder: 'mv "c d" moved && rm -r moved/e && echo file > moved/e',
         types: 'rm large link && mkdir -p large/in && ln -s b.txt link && echo x > large/in/x',
         modes: 'chmod 400 a.txt && touch -d 2001-01-01 b.txt && chmod 500 large/in',
+        readOnly: 'cp -a large/in copy && echo y >> large/in/x',
+        shut: 'chmod 600 moved/e moved',
       },
       ORDINARY,
     );
     for (const [name, answer] of Object.entries(answers)) expect(answer.exitCode, name).toBe(0);
-    expect(ended.run.changes).toBe(6);
+    expect(ended.run.changes).toBe(8);
     const after = treeOf(place.work);
     for (const [command, tree] of [
       ['undo', before],

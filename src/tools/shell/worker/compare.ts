@@ -95,7 +95,11 @@ async function takeBackProtected(
   return refused;
 }
 
-/** In the order that Undo expects: a removed folder after what was in it, a new one before. */
+/** Undo can reach nothing below such a folder until it has given the folder its mode back. */
+const isShut = ({ before, after }: PathChange): boolean =>
+  before?.type === 'folder' && after?.type === 'folder' && (after.mode & 0o500) !== 0o500;
+
+/** In the order that Undo expects: a removed or shut folder after what was in it, a new one before. */
 async function differences({ held }: Snapshot, { change }: Begun, { open, guarded }: Scan): Promise<PathChange[]> {
   const [leaving, arriving]: [PathChange[], PathChange[]] = [[], []];
   for (const [path, stats] of open) {
@@ -107,7 +111,8 @@ async function differences({ held }: Snapshot, { change }: Begun, { open, guarde
   for (const [path, { state }] of held) {
     if (!open.has(path) && !guarded.has(path)) leaving.push(pathChange(change.chat, path, state, null));
   }
-  const changes = [...leaving.sort((one, other) => other.path.length - one.path.length), ...arriving];
+  leaving.sort((one, other) => other.path.length - one.path.length);
+  const changes = [...leaving.filter((step) => !isShut(step)), ...arriving, ...leaving.filter(isShut)];
   // The list of steps is kept under the command's id. Giving that id to a step makes the list expire with it.
   return changes.map((step, at) => (at === 0 ? { ...step, id: change.id } : step));
 }

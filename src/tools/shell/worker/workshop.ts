@@ -139,7 +139,7 @@ function withRefusal(output: Output, refused: string[], folder: string): Output 
   if (refused.length === 0) return output;
   const names = refused.slice(0, MAX_REFUSED_NAMED).map((path) => relative(folder, path));
   const more = refused.length > names.length ? ' and more' : '';
-  const said = `whelk: a command may not make or replace what is protected, so this was taken back: ${names.join(', ')}${more}\n`;
+  const said = `whelk: this was taken back: ${names.join(', ')}${more}. A command may not make or replace a git repository, or anything else that can run programs later. The person can do that in their own terminal.\n`;
   return { ...output, stderr: output.stderr + said, exitCode: output.exitCode || 1 };
 }
 
