@@ -42,8 +42,10 @@ describe(...needsDovecot('connecting mail'), () => {
     const script = `const totals = [(await tools.MailSearch({})).total];
       const { total, messages } = await tools.MailSearch({ account: 'b@example.org' });
       await tools.MailSend({ to: ['b@example.org'], subject: 'Re', text: 'x', inReplyTo: messages[0].id });
-      return [...totals, total];`;
-    expect((await place.run(script, ['--mode', 'full'])).value).toEqual([2, 5]);
+      const across = tools.MailMove({ id: messages[0].id, to: 'Archive', account: 'a@example.org' });
+      return [...totals, total, await across.catch(String)];`;
+    const { value } = await place.run(script, ['--mode', 'full']);
+    expect(value).toEqual([2, 5, expect.stringContaining('to another account')]);
     expect(smtp.messages).toMatchObject([{ from: 'b@example.org' }]);
     expect(homeHolds(place.home, MAIL_PASSWORD)).toBe(false);
     expect((await place.whelk(['connect', 'mail', '--remove', 'a@example.org'])).status).toBe(0);

@@ -41,7 +41,9 @@ async function findDraft(account: Account, change: DraftChange): Promise<{ mail:
   const there = change.id ? await lookAt(account, account.ids.spotOf(change.id), 'facts') : 'gone';
   if (typeof there === 'object') return { mail: there, edited: false };
   const mail = await findIn(account, change.mailbox, { messageId: change.messageId });
-  return mail && { mail, edited: mail.size !== Buffer.byteLength(change.raw, 'base64') };
+  if (!mail) return undefined;
+  const whole = await lookAt(account, mail.spot, 'body');
+  return { mail, edited: typeof whole !== 'object' || whole.source?.toString('base64') !== change.raw };
 }
 
 async function restore(account: Account, change: DraftChange): Promise<DraftChange> {

@@ -23,6 +23,7 @@ export interface Folders {
   list(signal?: AbortSignal): Promise<Folder[]>;
   /** By name, or else by role, so that "Trash" works in any language. */
   find(name: string, signal?: AbortSignal): Promise<Folder>;
+  has(name: string): Promise<boolean>;
   /** Makes the folder if it is missing, and gives its name. */
   ensure(folder: Folder, signal?: AbortSignal): Promise<string>;
 }
@@ -54,11 +55,16 @@ export function openFolders(line: Line<Imap>): Folders {
     return known.folders;
   }
 
+  const recent = (): Folder[] => (known && Date.now() - known.at < FOLDERS_KNOWN_MS ? known.folders : []);
+
   return {
     list,
+    async has(name) {
+      const isIn = (folders: Folder[]): boolean => folders.some((folder) => folder.name === name);
+      return isIn(recent()) || isIn(await list());
+    },
     async find(name, signal) {
-      const recent = known && Date.now() - known.at < FOLDERS_KNOWN_MS ? known.folders : [];
-      const found = pick(recent, name) ?? pick(await list(signal), name);
+      const found = pick(recent(), name) ?? pick(await list(signal), name);
       if (found) return found;
       const role = ROLES.find((one) => one === name.trim().toLowerCase());
       const standard = role && STANDARD[role];

@@ -1,6 +1,8 @@
+import { hash } from 'node:crypto';
 import type { SearchObject } from 'imapflow';
 import type { Account } from './account.ts';
 import { FACTS, fetchMails, lookAt, type Mail } from './fetch.ts';
+import { type Spot, spotId } from './ids.ts';
 
 const DAY_MS = 86_400_000;
 
@@ -9,11 +11,25 @@ export interface Fingerprint {
   messageId?: string;
   size?: number;
   arrivedMs?: number;
+  /** A digest of the subject, sender and date, which stands in where there is no Message-ID. */
+  heading?: string;
+  /** Where it was, and that folder's next UID. Another match below that was there beside it, and is a twin. */
+  was?: Spot & { uidNext: number };
 }
 
-export function fingerprintOf({ envelope, size, internalDate }: Mail): Fingerprint {
+export function fingerprintOf({ envelope = {}, size, internalDate, spot, folder }: Mail): Fingerprint {
   const arrivedMs = internalDate instanceof Date ? internalDate.getTime() : undefined;
-  return { messageId: envelope?.messageId || undefined, size, arrivedMs };
+  const { messageId, subject, from, date } = envelope;
+  const name = messageId ? { messageId } : { heading: hash('sha256', JSON.stringify([subject, from, date])) };
+  return { ...name, size, arrivedMs, was: { ...spot, uidNext: folder.uidNext } };
+}
+
+function isMatch(mail: Mail, print: Fingerprint): boolean {
+  const [{ spot }, { was }, found] = [mail, print, fingerprintOf(mail)];
+  const isBeside = spot.mailbox === was?.mailbox && spot.validity === was.validity && spot.uid !== was.uid;
+  if (isBeside && spot.uid < was.uidNext) return false;
+  const isSame = (key: keyof Fingerprint): boolean => found[key] === (print[key] ?? found[key]);
+  return found.messageId === print.messageId && isSame('size') && isSame('arrivedMs') && isSame('heading');
 }
 
 function queryFor({ messageId, size = 1, arrivedMs = 0 }: Fingerprint): SearchObject {
@@ -21,24 +37,21 @@ function queryFor({ messageId, size = 1, arrivedMs = 0 }: Fingerprint): SearchOb
   return { larger: size - 1, smaller: size + 1, since: new Date(arrivedMs - DAY_MS) };
 }
 
-/** The latest mail of the folder that has all that the fingerprint gives. */
+const isFollowed = ({ ids, key }: Account, { spot }: Mail): boolean => ids.idAt(spot) !== spotId(key, spot);
+
+/** The latest mail of the folder that has all that the fingerprint gives. Of twins, one that no other id follows. */
 export function findIn(
   account: Account,
   mailbox: string,
   print: Fingerprint,
   signal?: AbortSignal,
 ): Promise<Mail | undefined> {
-  function matches(mail: Mail): boolean {
-    const { messageId, size, arrivedMs } = fingerprintOf(mail);
-    return (
-      messageId === print.messageId && size === (print.size ?? size) && arrivedMs === (print.arrivedMs ?? arrivedMs)
-    );
-  }
   return account.imap.ask({ signal }, async (imap) => {
     const folder = await imap.select(mailbox);
     if (!folder) return undefined;
     const uids = await imap.must(imap.client.search(queryFor(print), { uid: true }));
-    return [...(await fetchMails(imap, folder, uids, FACTS)).values()].findLast(matches);
+    const found = [...(await fetchMails(imap, folder, uids, FACTS)).values()].filter((mail) => isMatch(mail, print));
+    return found.findLast((mail) => !isFollowed(account, mail)) ?? found.at(-1);
   });
 }
 
@@ -58,11 +71,13 @@ export async function locate(
   const others = (await account.folders.list()).map(({ name }) => name);
   // Whelk's own move left the mail in another folder. A match in this one is then a twin, unless it was renumbered.
   const first = there === 'renumbered' ? [spot.mailbox, ...likely] : likely.filter((name) => name !== spot.mailbox);
+  let best: Mail | undefined;
   for (const mailbox of new Set([...first, spot.mailbox, ...others])) {
     const found = await findIn(account, mailbox, print);
-    if (!found) continue;
-    account.ids.moved(id, found.spot);
-    return found;
+    const isFree = found && !isFollowed(account, found);
+    best = isFree ? found : (best ?? found);
+    if (isFree) break;
   }
-  return undefined;
+  if (best) account.ids.moved(id, best.spot);
+  return best;
 }

@@ -25,8 +25,14 @@ export const mailMove = (desk: Desk): Tool =>
     input: z.object({ id: z.string(), to: z.string(), account: z.string().optional() }),
     answer: z.object({ id: z.string() }),
     example: { id: '<from MailSearch>', to: 'Archive' },
-    async effect({ id, to }, { chat, signal }) {
-      const { name, role } = await desk.accounts.of(id).folders.find(to, signal);
+    async effect({ id, to, account: named }, { chat, signal }) {
+      const account = desk.accounts.of(id);
+      if (named && desk.accounts.named(named) !== account) {
+        throw new Problem(
+          `This mail is in ${account.settings.address}, and MailMove cannot take it to another account.`,
+        );
+      }
+      const { name, role } = await account.folders.find(to, signal);
       const what = `${desk.describe(chat, id)} to ${name}`;
       const deletes = role === 'trash' ? { deletes: 1 } : {};
       return { kind: 'change-mail', summary: `Move ${what}`, past: `Moved ${what}`, target: `mail:${id}`, ...deletes };

@@ -20,7 +20,7 @@ export const mailSaveAttachment = (desk: Desk): Tool =>
     answer: z.object({ path: z.string(), bytes: z.number() }),
     effect({ id, file_path }, { files, chat }) {
       const what = `an attachment of ${desk.describe(chat, id)} as ${files.show(file_path)}`;
-      const changes = [files.place(file_path)];
+      const changes = [files.placeToChange(file_path)];
       return { kind: 'change-files', summary: `Save ${what}`, past: `Saved ${what}`, changes, brings: A_MAIL };
     },
     async run({ id, index, file_path, overwrite }, context) {

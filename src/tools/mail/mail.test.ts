@@ -137,14 +137,47 @@ describe(...needsDovecot('mail tools'), () => {
         await client.mailboxOpen(mailbox);
         await client.messageMove(String(uid), 'Junk', { uid: true });
       }
-      await client.append('Drafts', `${raw}More`);
+      await client.append('Drafts', raw.replace('Hello', 'Howdy'));
     });
     await expect(call('MailLabel', { id: labelled, add: ['x'] })).rejects.toThrow('no longer in "INBOX"');
     expect(await revertAll('undo')).toEqual([expect.stringContaining('edited'), expect.stringContaining('"Junk"')]);
     expect((await dovecot.list('Junk'))[0].labels).toEqual([]);
     expect(await revertAll('undo', true)).toEqual([]);
     expect(await dovecot.list()).toHaveLength(11);
-    expect((await dovecot.list('Trash'))[0].raw).toContain('More');
+    expect((await dovecot.list('Trash'))[0].raw).toContain('Howdy');
+  });
+
+  test('undo takes no twin or lookalike for a mail that is gone, and finds each of two twins', async () => {
+    const date = new Date('2025-01-01');
+    const [twin, pair] = [makeMail({ subject: 'Twin' }), makeMail({ subject: 'Pair' })];
+    const raws = [twin, twin, 'Subject: A\r\n\r\nHi\r\n', 'Subject: B\r\n\r\nHi\r\n', pair, pair];
+    const messages = raws.map((raw) => ({ raw, date }));
+    const { call, dovecot, revertAll } = await setUp({ server: { messages } });
+    const { messages: found } = await call('MailSearch');
+    const named = (wanted) => found.filter(({ subject }) => subject === wanted).map(({ id }) => id);
+    for (const id of [named('Twin')[0], ...named('A')]) await call('MailMove', { id, to: 'Trash' });
+    for (const id of [...named('B'), ...named('Pair')]) await call('MailMove', { id, to: 'Archive' });
+    await dovecot.withClient(async (client) => {
+      await client.mailboxOpen('Trash');
+      await client.messageDelete('1:*');
+      await client.mailboxOpen('Archive');
+      await client.messageMove('1:*', 'Junk');
+    });
+    const gone = expect.stringContaining('no longer find');
+    expect(await revertAll('undo', true)).toEqual([gone, gone]);
+    expect((await dovecot.list()).map(({ subject }) => subject)).toEqual(['Twin', 'Pair', 'Pair', 'B']);
+  });
+
+  test('undo names a folder that is gone, and makes it again if the person insists', async () => {
+    const messages = [{ raw: makeMail({ subject: 'Old' }), mailbox: 'Box' }];
+    const { call, dovecot, revertAll } = await setUp({ server: { messages } });
+    await call('MailMove', { id: (await call('MailSearch')).messages[0].id, to: 'Archive' });
+    await dovecot.withClient((client) => client.mailboxDelete('Box'));
+    // Whelk remembers the folders for some seconds.
+    await expect(call('MailSearch', { mailbox: 'Other' })).rejects.toThrow('no mail folder');
+    expect(await revertAll('undo')).toEqual(['The mail folder "Box" is gone.']);
+    expect(await revertAll('undo', true)).toEqual([]);
+    expect(await dovecot.list('Box')).toHaveLength(1);
   });
 
   test('an id fails clearly once its folder is renumbered', async () => {

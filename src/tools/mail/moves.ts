@@ -67,11 +67,15 @@ export const moveReverter = (accounts: Accounts): Reverter<MoveChange> => ({
     const account = accounts.of(change.id);
     const [from, to] = direction === 'undo' ? [change.to, change.from] : [change.from, change.to];
     const mail = await locate(account, change, [from, to]);
-    if (!mail) return { done: false, conflict: `Whelk can no longer find ${change.name}.` };
+    if (!mail) return { done: false, conflict: `Whelk can no longer find ${change.name}.`, forceable: false };
     const { mailbox } = mail.spot;
     if (mailbox === to) return { done: true };
     if (mailbox !== from && !force) {
       return { done: false, conflict: `Since then, ${change.name} was moved to "${mailbox}".` };
+    }
+    if (!(await account.folders.has(to))) {
+      if (!force) return { done: false, conflict: `The mail folder "${to}" is gone.` };
+      await account.folders.ensure({ name: to, role: null, missing: true });
     }
     await moveMail(account, change.id, mail, to);
     return { done: true };
