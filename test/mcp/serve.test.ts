@@ -75,6 +75,7 @@ describe('whelk mcp', () => {
   test('lets a client page through output that was cut', async () => {
     const client = await mcpClient(makePlace());
     const { text } = await client.run('for (let n = 1; n <= 500; n++) console.log("row " + n)');
+    expect(text).toContain('read_output');
     const [, run, offset] = /read_output\({ run: "(\w+)", offset: (\d+)/.exec(text)!;
     const rest = (await client.call('read_output', { run, offset })).text;
     expect(text).not.toContain('row 500');

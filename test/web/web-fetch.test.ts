@@ -125,6 +125,17 @@ test('a loopback server that is not listed is never reached, by any spelling or 
   expect(hidden.requests).toEqual([]);
 });
 
+test('a proxy that is set is not used, and a failure says so', async () => {
+  await using proxy = await startSite({ '*': 'Proxy' });
+  await using site = await startSite({ '/': 'Direct', '/cut': (request) => void request.socket.destroy() });
+  const place = makePlace({ settings: site.settings, env: { HTTP_PROXY: proxy.url(), NODE_USE_ENV_PROXY: '1' } });
+  const script = `const get = (url) => tools.WebFetch({ url }).then(({ text }) => text, String);
+    return [await get('${site.url()}'), await get('${site.url('/cut')}')];`;
+  const { value } = await place.run(script, [], { answer: () => 'allow' });
+  expect(value).toEqual(['Direct', expect.stringContaining('does not use the proxy in HTTP_PROXY')]);
+  expect(proxy.requests).toEqual([]);
+});
+
 test('after a private file was read, a redirect to another site asks first', async () => {
   await using other = await startSite({ '/': 'Other' });
   await using site = await startSite({ '/': redirect(other.url()) });

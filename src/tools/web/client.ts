@@ -3,6 +3,7 @@ import * as http from 'node:http';
 import * as https from 'node:https';
 import { codeOf, messageOf, Problem } from '../../protocol/problem.ts';
 import { counted } from '../../protocol/text.ts';
+import type { Environment } from '../../store/home.ts';
 import { guardedLookup, isListed } from './address.ts';
 import { readBody } from './body.ts';
 import { createPace, type Pace } from './pace.ts';
@@ -13,6 +14,7 @@ const IDLE_SOCKET_MS = 5000;
 const MAX_HEADER_BYTES = 64 * 1024;
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 const BUSY = new Set([429, 503]);
+const PROXY_VARIABLE = /^(https?|all)_proxy$/i;
 
 const HEADERS = {
   'user-agent': 'Mozilla/5.0 (compatible; Whelk)',
@@ -95,7 +97,10 @@ function makeAgents(allowHosts: readonly string[]) {
   return { allowHosts, plain: new http.Agent(options), secure: new https.Agent(options) };
 }
 
-export function openClient(allowHosts: () => readonly string[]): Client {
+/** Through a proxy, Whelk could not tell which address it reaches. So it uses none, and says so where one is set. */
+export function openClient(allowHosts: () => readonly string[], env: Environment): Client {
+  const proxy = Object.keys(env).find((name) => PROXY_VARIABLE.test(name) && env[name]);
+  const noProxy = proxy ? ` WebFetch connects directly, and does not use the proxy in ${proxy}.` : '';
   const paces = new Map<string, Pace>();
   let agents = makeAgents(allowHosts());
 
@@ -113,9 +118,9 @@ export function openClient(allowHosts: () => readonly string[]): Client {
     } catch (error) {
       stop.throwIfAborted();
       if (error instanceof Problem) throw error;
-      if (late.signal.aborted) throw new Problem(`${url.href} timed out after ${timeoutMs / 1000} s.`);
+      if (late.signal.aborted) throw new Problem(`${url.href} timed out after ${timeoutMs / 1000} s.${noProxy}`);
       const cause = CAUSES[codeOf(error) ?? ''] ?? (messageOf(error).trim() || String(codeOf(error)));
-      throw new Problem(`${url.href} could not be fetched: ${cause}${cause.endsWith('?') ? '' : '.'}`);
+      throw new Problem(`${url.href} could not be fetched: ${cause}${cause.endsWith('?') ? '' : '.'}${noProxy}`);
     } finally {
       clearTimeout(timer);
     }

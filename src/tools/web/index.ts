@@ -7,8 +7,8 @@ const PARSE_LIMITS = { seconds: 20, memoryMb: 1000 };
 
 export const open: OpenToolkit = (store) => {
   let client: Promise<Client> | undefined;
-  const openClient = async (): Promise<Client> =>
-    (await import('./client.ts')).openClient(() => [...store.settings.current().web.allowHosts, ...store.sampleHosts]);
+  const allowHosts = (): string[] => [...store.settings.current().web.allowHosts, ...store.sampleHosts];
+  const openClient = async (): Promise<Client> => (await import('./client.ts')).openClient(allowHosts, store.env);
   const reader: PageReader = openThread('page', PARSE_LIMITS);
   const tools = [webFetch(() => (client ??= openClient()), reader)];
   return {
