@@ -4,8 +4,8 @@ import { execFile, execFileSync } from 'node:child_process';
 import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { extname, join } from 'node:path';
 import { promisify } from 'node:util';
-import { withDate } from '../../src/chat/samples/photos-exif.ts';
-import { picture } from '../../src/chat/samples/photos-picture.ts';
+import { withDate } from '../../src/samples/photos-exif.ts';
+import { picture } from '../../src/samples/photos-picture.ts';
 import { makeGround } from '../ground.ts';
 import { compare, Skipped, type Suite, timed } from '../measure.ts';
 

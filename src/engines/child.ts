@@ -42,6 +42,8 @@ export function startChild(command: string, args: readonly string[], cwd: string
     process: child,
     exited,
     async end(graceMs) {
+      // Once its input is closed, a program may take its call as failed, and ask the model again.
+      if (graceMs === 0) kill();
       child.stdin.end();
       const timer = setTimeout(kill, graceMs);
       await exited;

@@ -2,7 +2,7 @@ import { accessSync, constants, readFileSync, statSync } from 'node:fs';
 import { release } from 'node:os';
 import { delimiter, isAbsolute, join } from 'node:path';
 import type { Environment } from '../store/home.ts';
-import { replaceFile } from '../store/replace-file.ts';
+import { replaceFile } from '../store/own-files.ts';
 
 const SUCCESS_LASTS_MS = 7 * 24 * 3600 * 1000;
 /** Short, because the person may be mending the cause right now. */

@@ -1,11 +1,10 @@
 import { randomBytes, randomUUID } from 'node:crypto';
-import { readFileSync } from 'node:fs';
 import { tmpdir, userInfo } from 'node:os';
 import { isAbsolute, join, relative } from 'node:path';
 import type { AsyncEntry } from '@napi-rs/keyring';
-import { codeOf, messageOf, Problem } from '../protocol/problem.ts';
+import { messageOf, Problem } from '../protocol/problem.ts';
 import { tryLock } from './lock.ts';
-import { replaceFile } from './replace-file.ts';
+import { readIfThere, replaceFile } from './own-files.ts';
 
 const KEY_BYTES = 32;
 /** Long enough for a person to unlock the keychain. */
@@ -65,15 +64,6 @@ export function withSecretsLock<Value>(home: string, work: () => Value): Value {
     return work();
   } finally {
     lock.release();
-  }
-}
-
-export function readIfThere(path: string): Buffer | undefined {
-  try {
-    return readFileSync(path);
-  } catch (error) {
-    if (codeOf(error) === 'ENOENT') return undefined;
-    throw new Problem(`Whelk cannot read ${path}: ${messageOf(error)}.`);
   }
 }
 

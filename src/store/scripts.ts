@@ -2,10 +2,10 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:f
 import { join } from 'node:path';
 import { messageOf, UsageProblem } from '../protocol/problem.ts';
 import type { SavedScript, ScriptHeader } from '../protocol/script.ts';
+import { replaceFile } from './own-files.ts';
 import { PACKAGE_ROOT } from './package.ts';
-import { replaceFile } from './replace-file.ts';
 import { readHeader, writeHeader } from './script-header.ts';
-import { decodeTyped } from './settings-text.ts';
+import { decodeTyped } from './typed.ts';
 
 const NAME = /^[\p{L}\p{N}][\p{L}\p{N}_-]{0,63}$/u;
 const SHIPPED = join(PACKAGE_ROOT, 'scripts');

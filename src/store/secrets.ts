@@ -9,10 +9,9 @@ import {
   type Keychain,
   keychainFor,
   readDeviceKey,
-  readIfThere,
   withSecretsLock,
 } from './device-key.ts';
-import { replaceFile } from './replace-file.ts';
+import { readIfThere, replaceFile } from './own-files.ts';
 
 const CIPHER = 'aes-256-gcm';
 const NONCE_BYTES = 12;

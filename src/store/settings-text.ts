@@ -10,17 +10,6 @@ import type * as z from 'zod';
 import { UsageProblem } from '../protocol/problem.ts';
 import { Settings } from '../protocol/settings/index.ts';
 
-/** The text of a file that a person saved from an editor: UTF-8, UTF-16 with its mark, or Windows-1252. */
-export function decodeTyped(bytes: Uint8Array): string {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder('utf-16le').decode(bytes);
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return new TextDecoder('utf-16be').decode(bytes);
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-  } catch {
-    return new TextDecoder('windows-1252').decode(bytes);
-  }
-}
-
 /** Throws a `UsageProblem` that gives the line and key of the first mistake. */
 export function parseSettings(text: string, path: string): Settings {
   const mistake = (offset: number, what: string): UsageProblem =>

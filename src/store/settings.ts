@@ -4,8 +4,9 @@ import { applyEdits, modify } from 'jsonc-parser';
 import * as z from 'zod';
 import { codeOf, messageOf, UsageProblem } from '../protocol/problem.ts';
 import { Settings } from '../protocol/settings/index.ts';
-import { replaceFile } from './replace-file.ts';
-import { decodeTyped, parseSettings } from './settings-text.ts';
+import { replaceFile } from './own-files.ts';
+import { parseSettings } from './settings-text.ts';
+import { decodeTyped } from './typed.ts';
 
 const SCHEMA_FILE = 'config.schema.json';
 const NEW_FILE = `{\n  "$schema": "./${SCHEMA_FILE}"\n}\n`;

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'n
 import { isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { messageOf, Problem } from '../protocol/problem.ts';
 import { figure } from '../protocol/text.ts';
-import { decodeTyped } from './settings-text.ts';
+import { decodeTyped } from './typed.ts';
 
 const MAX_SKILL_FILE_BYTES = 200_000;
 const MAX_FURTHER_FILES = 100;

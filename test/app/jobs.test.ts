@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { makeSamplePhotos } from '../../src/chat/samples/photos.ts';
+import { makeSamplePhotos } from '../../src/samples/photos.ts';
 import { needsChromium } from '../support/browser.ts';
 import { MAIL_ADDRESS, MAIL_PASSWORD, MAIL_USER, needsDovecot, startDovecot } from '../support/dovecot.ts';
 import { makeMailbox } from '../support/mailbox.ts';

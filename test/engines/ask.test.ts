@@ -1,7 +1,7 @@
 import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { makeSamplePhotos } from '../../src/chat/samples/photos.ts';
+import { makeSamplePhotos } from '../../src/samples/photos.ts';
 import { calling, scripting } from '../support/model.ts';
 import { needsData, TEST_DATA } from '../support/needs.ts';
 import { makePlace, type Place } from '../support/place.ts';

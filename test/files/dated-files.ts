@@ -1,7 +1,7 @@
 // The smallest file of each format that holds a camera's date.
 import { crc32, deflateSync } from 'node:zlib';
-import { exifBlock, withDate } from '../../src/chat/samples/photos-exif.ts';
-import { picture } from '../../src/chat/samples/photos-picture.ts';
+import { exifBlock, withDate } from '../../src/samples/photos-exif.ts';
+import { picture } from '../../src/samples/photos-picture.ts';
 
 export const TAKEN_AT = '2019-07-14T06:12:45';
 

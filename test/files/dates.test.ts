@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { withDate } from '../../src/chat/samples/photos-exif.ts';
-import { picture } from '../../src/chat/samples/photos-picture.ts';
+import { withDate } from '../../src/samples/photos-exif.ts';
+import { picture } from '../../src/samples/photos-picture.ts';
 import { sourceOf } from '../../src/tools/files/dates/source.ts';
 import { takenAt } from '../../src/tools/files/dates/taken-at.ts';
 import { DATED, TAKEN_AT } from './dated-files.ts';

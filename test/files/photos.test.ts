@@ -1,8 +1,8 @@
 import { cpSync, readdirSync, readFileSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { withDate } from '../../src/chat/samples/photos-exif.ts';
-import { picture } from '../../src/chat/samples/photos-picture.ts';
+import { withDate } from '../../src/samples/photos-exif.ts';
+import { picture } from '../../src/samples/photos-picture.ts';
 import { needsData, TEST_DATA } from '../support/needs.ts';
 import { makePlace, type Place } from '../support/place.ts';
 import { treeOf } from '../support/tree.ts';

@@ -3,7 +3,7 @@ import { hash } from 'node:crypto';
 import { linkSync, mkdirSync, readdirSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { picture } from '../../src/chat/samples/photos-picture.ts';
+import { picture } from '../../src/samples/photos-picture.ts';
 import { treeOf } from '../support/tree.ts';
 import { openFolder } from './folder.ts';
 

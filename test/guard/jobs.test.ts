@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { makeSamplePhotos } from '../../src/chat/samples/photos.ts';
-import { serveShop } from '../../src/chat/samples/shop.ts';
+import { makeSamplePhotos } from '../../src/samples/photos.ts';
+import { serveShop } from '../../src/samples/shop.ts';
 import { needsDovecot } from '../support/dovecot.ts';
 import { makeMailbox } from '../support/mailbox.ts';
 import { mcpServer } from '../support/mcp.ts';

@@ -1,8 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { withDate } from '../../src/chat/samples/photos-exif.ts';
-import { picture } from '../../src/chat/samples/photos-picture.ts';
+import { withDate } from '../../src/samples/photos-exif.ts';
+import { picture } from '../../src/samples/photos-picture.ts';
 import { FULL_SIZE } from '../support/needs.ts';
 import { makePlace } from '../support/place.ts';
 import { contents } from './support.ts';

@@ -1,6 +1,6 @@
 import { buffer } from 'node:stream/consumers';
 import { checkMessage, converse, type TurnEnd } from '../../chat/converse/index.ts';
-import { decodeTyped } from '../../store/settings-text.ts';
+import { decodeTyped } from '../../store/typed.ts';
 import type { DefineCommand } from '../command.ts';
 import { type Door, EXIT } from '../door.ts';
 import { follow } from '../follow.ts';

@@ -31,7 +31,7 @@ const DEMOS: Record<string, Demo> = {
     script: 'rename-photos',
     about: 'sample photos in',
     async prepare(folder) {
-      await (await import('../../chat/samples/photos.ts')).makeSamplePhotos(folder);
+      await (await import('../../samples/photos.ts')).makeSamplePhotos(folder);
       return {};
     },
   },
@@ -39,7 +39,7 @@ const DEMOS: Record<string, Demo> = {
     script: 'tabulate-prices',
     about: 'a sample shop of 40 pages on this computer, and the empty folder',
     async prepare(_folder, store) {
-      const shop = await (await import('../../chat/samples/shop.ts')).serveShop();
+      const shop = await (await import('../../samples/shop.ts')).serveShop();
       store.sampleHosts.add(shop.host);
       return { args: { index: shop.index, links: '/product/' }, close: shop.close };
     },

@@ -7,7 +7,7 @@ import type { ScriptRequest } from '../../runs/request.ts';
 import { requestFor, wordsOf } from '../../runs/saved.ts';
 import { readHeader } from '../../store/script-header.ts';
 import { openScripts } from '../../store/scripts.ts';
-import { decodeTyped } from '../../store/settings-text.ts';
+import { decodeTyped } from '../../store/typed.ts';
 import type { DefineCommand } from '../command.ts';
 import type { Door } from '../door.ts';
 import { followRun } from '../follow-run.ts';

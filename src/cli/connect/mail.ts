@@ -4,8 +4,8 @@ import { connectMail, disconnectMail, readAccount } from '../../health/connect-m
 import { MAIL_PROVIDERS, providerOf } from '../../health/mail-providers.ts';
 import { Problem, UsageProblem } from '../../protocol/problem.ts';
 import { MAIL_TLS, type MailAccount, type MailServer } from '../../protocol/settings/mail.ts';
-import { decodeTyped } from '../../store/settings-text.ts';
 import type { Store } from '../../store/store.ts';
+import { decodeTyped } from '../../store/typed.ts';
 import { SIGN_IN_FAILED } from '../../tools/mail/failures.ts';
 import type { DefineCommand } from '../command.ts';
 import { type Door, EXIT } from '../door.ts';

@@ -5,7 +5,7 @@ import type { Connected, Connecting, ModelPick, ProviderDraft } from '../../heal
 import { USUAL_SERVERS } from '../../health/connect-model-local.ts';
 import { UsageProblem } from '../../protocol/problem.ts';
 import { PROVIDER_KINDS, type ProviderKind } from '../../protocol/provider-kinds.ts';
-import { decodeTyped } from '../../store/settings-text.ts';
+import { decodeTyped } from '../../store/typed.ts';
 import type { DefineCommand } from '../command.ts';
 import { type Door, EXIT } from '../door.ts';
 import { commandName } from '../follow-run.ts';

@@ -1,7 +1,8 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Lock, tryLock } from '../../store/lock.ts';
+import { readIfThere } from '../../store/own-files.ts';
 import { openSecrets, type Secrets } from '../../store/secrets.ts';
 import type { Store } from '../../store/store.ts';
 import { removeFolder, type Scratch, SIGN_IN_PREFIX, scratchRoot } from '../scratch.ts';
@@ -24,9 +25,7 @@ function lockOf(store: Store, name: string): Lock | undefined {
   return tryLock(join(folder, `codex-${name}`));
 }
 
-function readIfThere(path: string): string {
-  return existsSync(path) ? readFileSync(path, 'utf8') : '';
-}
+const textAt = (path: string): string => readIfThere(path)?.toString() ?? '';
 
 function holdsTokens(text: string): boolean {
   try {
@@ -38,7 +37,7 @@ function holdsTokens(text: string): boolean {
 
 /** A renewal spends the former token, so the copy is removed only once it is sealed. One cut off half-way is dropped. */
 async function sealAndRemove(store: Store, name: string): Promise<void> {
-  const text = readIfThere(join(folderOf(store, name), AUTH_FILE));
+  const text = textAt(join(folderOf(store, name), AUTH_FILE));
   if (holdsTokens(text)) await signIns(store).set(name, text);
   removeFolder(folderOf(store, name));
 }
@@ -52,7 +51,7 @@ function isRunning(pid: number): boolean {
 }
 
 async function settleLeftover(store: Store, name: string): Promise<void> {
-  const pid = Number(readIfThere(join(folderOf(store, name), PID_FILE)));
+  const pid = Number(textAt(join(folderOf(store, name), PID_FILE)));
   for (let waited = 0; waited < ORPHAN_WAIT_MS && isRunning(pid); waited += POLL_MS) await sleep(POLL_MS);
   await sealAndRemove(store, name);
 }

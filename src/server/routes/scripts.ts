@@ -1,10 +1,10 @@
 import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { makeSamplePhotos } from '../../chat/samples/photos.ts';
 import type { InputOf } from '../../protocol/api.ts';
 import type { scriptRoutes } from '../../protocol/api-scripts.ts';
 import { requestFor, wordsOf } from '../../runs/saved.ts';
+import { makeSamplePhotos } from '../../samples/photos.ts';
 import { openScripts } from '../../store/scripts.ts';
 import { beginChat, beginRun } from '../begin.ts';
 import { type Desk, found, type Handlers, NotFound } from '../desk.ts';

@@ -5,8 +5,8 @@ import * as z from 'zod';
 import { isRecord } from '../../protocol/json.ts';
 import { codeOf, messageOf, UsageProblem } from '../../protocol/problem.ts';
 import { McpServer, type McpServerInput } from '../../protocol/settings/mcp.ts';
-import { decodeTyped } from '../../store/settings-text.ts';
 import type { Store } from '../../store/store.ts';
+import { decodeTyped } from '../../store/typed.ts';
 
 /** A server in another assistant's settings: what Whelk would set, or why it leaves it out. */
 export type Found = { name: string } & ({ server: McpServerInput } | { skipped: string });

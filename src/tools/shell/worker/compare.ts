@@ -8,7 +8,7 @@ import { look, syncFolder } from '../../../files/look.ts';
 import type { ProtectedPlaces } from '../../../files/protected.ts';
 import { digestOf, type State, shallowState } from '../../../files/state.ts';
 import { codeOf } from '../../../protocol/problem.ts';
-import { replaceFile } from '../../../store/replace-file.ts';
+import { replaceFile } from '../../../store/own-files.ts';
 import type { CommandChange } from '../requests.ts';
 import { isRepository, type Scan, scan } from './scan.ts';
 import { type Begun, type Held, type Snapshot, stampOf } from './snapshot.ts';

@@ -1,5 +1,5 @@
-import { closeSync, fsyncSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { messageOf, Problem } from '../protocol/problem.ts';
+import { closeSync, fsyncSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { codeOf, messageOf, Problem } from '../protocol/problem.ts';
 
 /** Writes one of Whelk's own files, whole or not at all, for its user alone. */
 export function replaceFile(path: string, content: string | Uint8Array): void {
@@ -16,5 +16,14 @@ export function replaceFile(path: string, content: string | Uint8Array): void {
   } catch (error) {
     rmSync(draft, { force: true });
     throw new Problem(`Whelk could not write ${path}: ${messageOf(error)}.`);
+  }
+}
+
+export function readIfThere(path: string): Buffer | undefined {
+  try {
+    return readFileSync(path);
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') return undefined;
+    throw new Problem(`Whelk cannot read ${path}: ${messageOf(error)}.`);
   }
 }
