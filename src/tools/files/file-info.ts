@@ -38,7 +38,7 @@ export const fileInfo = defineTool({
     const { files } = context;
     const head = await files.readPart(file_path, 0, HEAD_BYTES);
     const { size = head.length, modifiedMs = 0 } = files.stat(file_path) ?? {};
-    const mime = mimeOf(file_path, head);
+    const mime = await mimeOf(file_path, head);
     const read = async (at: number, length: number): Promise<Buffer> =>
       at + length <= head.length || size <= head.length
         ? head.subarray(at, at + length)

@@ -1,6 +1,7 @@
 import { extname } from 'node:path';
 import { decodeText } from '../../files/text.ts';
 
+const SNIFFED_BYTES = 512;
 const SIGNATURES: readonly [RegExp, string][] = [
   [/^\xff\xd8\xff/, 'image/jpeg'],
   [/^\x89PNG\r\n/, 'image/png'],
@@ -17,37 +18,19 @@ const SIGNATURES: readonly [RegExp, string][] = [
   [/^%PDF-/, 'application/pdf'],
 ];
 
-const OFFICE = 'application/vnd.openxmlformats-officedocument';
-const BY_EXTENSION: Record<string, string> = {
-  '.css': 'text/css',
-  '.csv': 'text/csv',
-  '.doc': 'application/msword',
-  '.docx': `${OFFICE}.wordprocessingml.document`,
-  '.eml': 'message/rfc822',
-  '.gz': 'application/gzip',
-  '.htm': 'text/html',
-  '.html': 'text/html',
-  '.ics': 'text/calendar',
-  '.js': 'text/javascript',
-  '.json': 'application/json',
-  '.md': 'text/markdown',
-  '.mp3': 'audio/mpeg',
-  '.pptx': `${OFFICE}.presentationml.presentation`,
-  '.svg': 'image/svg+xml',
-  '.tsv': 'text/tab-separated-values',
-  '.xls': 'application/vnd.ms-excel',
-  '.xlsx': `${OFFICE}.spreadsheetml.sheet`,
-  '.xml': 'application/xml',
-  '.zip': 'application/zip',
-};
+/** What the extension says, unless the content shows that to be wrong: a `.jpg` that is none, or TypeScript in a `.ts`. */
+async function byExtension(extension: string, isText: boolean): Promise<string | undefined> {
+  const named = (await import('mime')).default.getType(extension);
+  if (!named || SIGNATURES.some(([, signed]) => signed === named)) return undefined;
+  return isText && /^(audio|video)\//.test(named) ? undefined : named;
+}
 
 /** By the file's first bytes where they tell, since a photo's extension often lies. */
-export function mimeOf(name: string, head: Buffer): string {
+export async function mimeOf(name: string, head: Buffer): Promise<string> {
   const start = head.toString('latin1', 0, 16);
   const extension = extname(name).toLowerCase();
   const signed = SIGNATURES.find(([signature]) => signature.test(start))?.[1];
-  if (signed === 'image/tiff' && extension === '.dng') return 'image/x-adobe-dng';
-  return (
-    signed ?? BY_EXTENSION[extension] ?? (decodeText(head.subarray(0, 512)) ? 'text/plain' : 'application/octet-stream')
-  );
+  if (signed) return signed === 'image/tiff' && extension === '.dng' ? 'image/x-adobe-dng' : signed;
+  const isText = decodeText(head.subarray(0, SNIFFED_BYTES)) !== undefined;
+  return (await byExtension(extension, isText)) ?? (isText ? 'text/plain' : 'application/octet-stream');
 }

@@ -43,7 +43,7 @@ export const read = defineTool({
     const name = files.show(file_path);
     const decoded = decodeText(bytes);
     if (!decoded || bytes.toString('latin1', 0, 5) === '%PDF-') {
-      const mime = mimeOf(name, bytes);
+      const mime = await mimeOf(name, bytes);
       if (run !== undefined || !VIEWABLE.has(mime)) throw notText(name, mime);
       if (bytes.length > DIRECT_IMAGE_BYTES) {
         throw new Problem(

@@ -1,7 +1,32 @@
-import { Parser } from 'htmlparser2';
+import { type Handler, Parser } from 'htmlparser2';
 
+const MAX_OPEN_TAGS = 200;
 const UNSEEN = new Set(['script', 'style', 'title', 'template']);
 const BLOCK = /^(address|article|blockquote|center|d[dlt]|div|footer|h[1-6r]|header|[ou]l|li|p|pre|section|table|tr)$/;
+
+type Visitor = Pick<Handler, 'onparserinit' | 'onopentag' | 'ontext' | 'onclosetag'>;
+
+/** Each tag costs the parser more, the more are open. With too many, a new parser takes over, so no word is lost. */
+function scan(html: string, visitor: Visitor): void {
+  for (let rest = html; rest !== ''; ) {
+    const part = rest;
+    let open = 0;
+    rest = '';
+    const parser: Parser = new Parser({
+      ...visitor,
+      onopentag(name, attributes, isImplied) {
+        if (++open <= MAX_OPEN_TAGS || isImplied) return visitor.onopentag(name, attributes, isImplied);
+        rest = part.slice(parser.startIndex);
+        parser.pause();
+      },
+      onclosetag(name, isImplied) {
+        open--;
+        if (rest === '') visitor.onclosetag(name, isImplied);
+      },
+    });
+    parser.end(part);
+  }
+}
 
 /** The words of an HTML mail, a line for each block and a tab between cells, with the address after each link. */
 export function htmlToText(html: string): string {
@@ -10,7 +35,10 @@ export function htmlToText(html: string): string {
   let link: { href: string; start: number } | undefined;
   const endLine = (): unknown => parts.at(-1) === '\n' || parts.push('\n');
 
-  const parser = new Parser({
+  scan(html, {
+    onparserinit() {
+      [unseen, preformatted] = [0, 0];
+    },
     onopentag(name, { href = '' }) {
       if (UNSEEN.has(name)) unseen++;
       else if (name === 'br') parts.push('\n');
@@ -34,7 +62,6 @@ export function htmlToText(html: string): string {
       if (name === 'pre') preformatted--;
     },
   });
-  parser.end(html);
 
   const lines = parts.join('').split('\n');
   return lines

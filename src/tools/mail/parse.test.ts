@@ -30,3 +30,9 @@ test('the words are found behind a stub of plain text, and behind a wrong bounda
   );
   expect(await read('other', 'Plain words')).toContain('Plain words');
 });
+
+test('a mail that never closes its tags keeps every word', async () => {
+  const html = '<font size=2>word<br><b><style>p{}</style>'.repeat(2000);
+  const { text } = await parseMail(Buffer.from(`Content-Type: text/html\r\n\r\n${html}`));
+  expect(text).toBe('word\n'.repeat(2000).trim());
+});

@@ -22,6 +22,9 @@ test.each([
   ['a meta tag', latin1('<meta charset="shift_jis">\x93\xfa\x96\x7b'), 'text/html', '日本'],
   ['http-equiv', latin1('<meta http-equiv=content-type content="text/html; charset=koi8-r">\xc4\xc1'), '', 'да'],
   ['a byte-order mark, over the header', Buffer.from('\ufeffcafé', 'utf16le'), 'text/html; charset=utf-8', 'café'],
+  ['a tag, not from words about one', Buffer.from('<meta name=a content="charset=koi8-r">café'), '', 'café'],
+  ['an XML declaration', latin1('<?xml encoding="koi8-r"?>\xc4\xc1'), 'text/xml', '<?xml encoding="koi8-r"?>да'],
+  ['a guess, for a retired one', Buffer.from('café'), 'text/html; charset=iso-2022-kr', 'café'],
   ['a guess', latin1('caf\xe9'), 'text/html; charset=nonsense', 'café'],
 ])('the character set comes from %s', (_, body, contentType, text) => {
   expect(read(body, contentType).text).toBe(text);

@@ -27,7 +27,7 @@ export function readContent(
 ): Content {
   const mime = contentType.replace(/;.*/s, '').trim().toLowerCase();
   const kind = kindOf(mime, body);
-  const text = kind === 'other' ? '' : decodeBody(body, contentType, kind === 'html' || kind === 'xml');
+  const text = kind === 'other' ? '' : decodeBody(body, contentType, kind === 'html');
   if (kind === 'html') return readHtml(text, url, selection);
 
   const content: Content = { title: '', text, links: [], tables: [], jsonLd: [], microdata: [], meta: {} };
