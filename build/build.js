@@ -59,7 +59,8 @@ const entries = readdirSync(join(root, 'src'), { recursive: true })
   .map((path) => ({ in: join('src', path), out: basename(path, '.entry.ts') }));
 
 rmSync(join(root, 'dist', 'chunks'), { recursive: true, force: true });
-const [main, others] = await Promise.all([
+const isSealed = ({ out }) => out === 'sealed';
+const [main, sealed, others] = await Promise.all([
   build({
     ...common,
     entryPoints: ['src/main.ts'],
@@ -67,7 +68,9 @@ const [main, others] = await Promise.all([
     splitting: true,
     chunkNames: 'chunks/[name]-[hash]',
   }),
-  build({ ...common, entryPoints: entries, banner: {} }),
+  // The banner gives older libraries their `require`, which the sealed process must not have.
+  build({ ...common, entryPoints: entries.filter(isSealed), banner: {} }),
+  build({ ...common, entryPoints: entries.filter((entry) => !isSealed(entry)) }),
   process.env.WHELK_BUILD !== 'core' && buildWeb(root),
 ]);
-writeFileSync(join(root, 'dist', 'licences.md'), licencesOf(root, [main.metafile, others.metafile]));
+writeFileSync(join(root, 'dist', 'licences.md'), licencesOf(root, [main.metafile, sealed.metafile, others.metafile]));

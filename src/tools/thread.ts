@@ -22,7 +22,7 @@ export interface Thread<Request, Answer> {
   close(): Promise<void>;
 }
 
-type Reply = { json: string } | { problem: string } | { failure: string };
+type Reply = { json: string } | { bytes: Uint8Array } | { problem: string } | { failure: string };
 
 interface Job {
   name: string;
@@ -36,7 +36,8 @@ export function serveThread<Request>(answer: (request: Request) => unknown): voi
   let queue = Promise.resolve();
   async function replyTo(request: Request): Promise<Reply> {
     try {
-      return { json: JSON.stringify(await answer(request)) };
+      const value = await answer(request);
+      return value instanceof Uint8Array ? { bytes: value } : { json: JSON.stringify(value) };
     } catch (error) {
       return error instanceof Problem ? { problem: error.message } : { failure: messageOf(error) };
     }
@@ -123,6 +124,7 @@ export function openThread<Request, Answer>(entry: string, limits: ThreadLimits)
     if (jobs.push(job) === 1) timeNext();
     signal.addEventListener('abort', stop);
     const reply = await promise.finally(() => signal.removeEventListener('abort', stop));
+    if ('bytes' in reply) return reply.bytes as Answer;
     if ('json' in reply) return JSON.parse(reply.json);
     throw new Problem('problem' in reply ? reply.problem : `${name} could not be read: ${reply.failure}`);
   }

@@ -9,6 +9,7 @@ export const TOOLKITS: Toolkits = [
   () => import('./output/index.ts'),
   () => import('./model/index.ts'),
   () => import('./tables/index.ts'),
+  () => import('./pdf/index.ts'),
   () => import('./web/index.ts'),
   () => import('./shell/index.ts'),
   () => import('./mail/index.ts'),

@@ -1,7 +1,7 @@
 import { zipSync } from 'fflate';
 import { describe, expect, test } from 'vitest';
 import { loadTable, type Reading } from './load.ts';
-import { workbookParts } from './xlsx/markup.ts';
+import { workbookParts } from './xlsx/write.ts';
 
 const load = (text: string | Uint8Array, reading?: Reading, name = 'a.csv') =>
   loadTable(name, Buffer.from(text), reading);

@@ -1,13 +1,14 @@
 import { Problem } from '../../protocol/problem.ts';
 import { counted, figure } from '../../protocol/text.ts';
+import { readCsv } from './csv/read.ts';
+import { isWorkbook } from './format.ts';
 import { type Layout, layoutOf } from './header.ts';
 import { type Decimal, type NumberColumn, numberColumns, numberIn, spelledColumns } from './numbers.ts';
 import { type Cell, isEmpty, MAX_CELLS, type Row, tooManyCells } from './table.ts';
 import { endsInTotals } from './totals.ts';
+import { readRows } from './xlsx/read.ts';
 
 const MAX_ANSWER_CHARS = 50_000_000;
-const ZIP = '504b0304';
-const OLD_OFFICE = 'd0cf11e0';
 
 export interface Reading {
   sheet?: string | undefined;
@@ -42,13 +43,6 @@ interface Source {
 const asText: Convert = (cell) => cell ?? '';
 const asValue: Convert = (cell) => (isEmpty(cell) ? null : cell);
 
-/** A file is known by its first bytes, since exports often have the wrong extension. */
-export function isWorkbook(name: string, bytes: Buffer): boolean {
-  const start = bytes.toString('hex', 0, 4);
-  if (start !== OLD_OFFICE) return start === ZIP;
-  throw new Problem(`${name} is an old .xls workbook, or has a password. Save it as .xlsx without one, or as CSV.`);
-}
-
 function laidOut(name: string, rows: Row[], { header }: Reading): Layout {
   const layout = layoutOf(name, rows, header);
   if (layout.places.size * layout.body.length > MAX_CELLS) throw tooManyCells(name);
@@ -57,11 +51,7 @@ function laidOut(name: string, rows: Row[], { header }: Reading): Layout {
 
 /** A workbook says which cells are text, so they become numbers only on request. */
 async function fromWorkbook(name: string, bytes: Buffer, reading: Reading): Promise<Source> {
-  const { rows, uncalculated, sheet, sheets } = await (await import('./xlsx/read.ts')).readRows(
-    name,
-    bytes,
-    reading.sheet,
-  );
+  const { rows, uncalculated, sheet, sheets } = await readRows(name, bytes, reading.sheet);
   const layout = laidOut(name, rows, reading);
   const spelled = reading.decimal || reading.raw ? [] : spelledColumns(layout);
   const notes = spelled.map((column) => `${JSON.stringify(column)} has numbers saved as text; decimal converts them.`);
@@ -72,8 +62,8 @@ async function fromWorkbook(name: string, bytes: Buffer, reading: Reading): Prom
   return { layout, numeric, notes, sheets };
 }
 
-async function fromText(name: string, bytes: Buffer, reading: Reading): Promise<Source> {
-  const { rows, delimiter } = (await import('./csv-read.ts')).readCsv(name, bytes);
+function fromText(name: string, bytes: Buffer, reading: Reading): Source {
+  const { rows, delimiter } = readCsv(name, bytes);
   const layout = laidOut(name, rows, reading);
   const numeric = reading.raw ? undefined : numberColumns(name, layout, delimiter, reading.decimal);
   return { layout, numeric, notes: [] };

@@ -1,34 +1,36 @@
 import * as z from 'zod';
 import { readEffect } from '../files/reading.ts';
-import { defineTool } from '../tool.ts';
+import { defineTool, type Tool } from '../tool.ts';
+import type { Loaded, Reading } from './load.ts';
+import type { TableThread } from './table-thread.ts';
 
 const count = z.number().int().nonnegative().optional();
 const Row = z.record(z.string(), z.any());
 
-export const readTable = defineTool({
-  name: 'ReadTable',
-  label: 'Read a table',
-  description: 'Read CSV, TSV or XLSX. Finds the header row (0: none) and number columns; raw keeps CSV cells text.',
-  input: z.strictObject({
-    file_path: z.string(),
-    sheet: z.string().optional(),
-    header: count,
-    decimal: z.enum(['.', ',']).optional(),
-    raw: z.boolean().optional(),
-    offset: count,
-    limit: count,
-  }),
-  answer: z.object({
-    columns: z.array(z.string()),
-    rows: z.array(Row),
-    totals: Row.optional(),
-    sheets: z.array(z.string()).optional(),
-    note: z.string().optional(),
-  }),
-  example: { file_path: 'prices.csv' },
-  effect: ({ file_path }, { files }) => readEffect(files, file_path, `Read the table ${files.show(file_path)}`),
-  async run({ file_path, ...reading }, { files }) {
-    const bytes = await files.read(file_path);
-    return (await import('./load.ts')).loadTable(files.show(file_path), bytes, reading);
-  },
-});
+export function readTable(thread: TableThread): Tool<Reading & { file_path: string }, Loaded> {
+  return defineTool({
+    name: 'ReadTable',
+    label: 'Read a table',
+    description: 'Read CSV, TSV or XLSX. Finds the header row (0: none) and number columns; raw keeps CSV cells text.',
+    input: z.strictObject({
+      file_path: z.string(),
+      sheet: z.string().optional(),
+      header: count,
+      decimal: z.enum(['.', ',']).optional(),
+      raw: z.boolean().optional(),
+      offset: count,
+      limit: count,
+    }),
+    answer: z.object({
+      columns: z.array(z.string()),
+      rows: z.array(Row),
+      totals: Row.optional(),
+      sheets: z.array(z.string()).optional(),
+      note: z.string().optional(),
+    }),
+    example: { file_path: 'prices.csv' },
+    effect: ({ file_path }, { files }) => readEffect(files, file_path, `Read the table ${files.show(file_path)}`),
+    run: async ({ file_path, ...reading }, { files, signal }) =>
+      thread.load(files.show(file_path), await files.read(file_path), reading, signal),
+  });
+}

@@ -1,9 +1,10 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { moreCsv, newCsv } from './csv-write.ts';
+import { moreCsv, newCsv } from './csv/write.ts';
 import { loadTable } from './load.ts';
 import type { Cell } from './table.ts';
-import { changeWorkbook, newWorkbook } from './xlsx/write.ts';
+import { changeWorkbook } from './xlsx/change.ts';
+import { newWorkbook } from './xlsx/write.ts';
 
 const SEEDED = { seed: 7, numRuns: 50 };
 const columns = ['text', 'number'];
@@ -28,7 +29,7 @@ test('what is written to a text file, in two parts, is what is read', () =>
   fc.assert(
     fc.asyncProperty(rows, rows, fc.constantFrom(',', '\t'), async (first: Cell[][], second: Cell[][], delimiter) => {
       const old = newCsv({ columns, rows: first }, delimiter);
-      const both = Buffer.concat([old, await moreCsv('a', old, { columns, rows: second }, delimiter)]);
+      const both = Buffer.concat([old, moreCsv('a', old, { columns, rows: second }, delimiter)]);
       expect(await cellsOf(both, true)).toEqual([...first, ...second].map((row) => row.map(String)));
     }),
     SEEDED,

@@ -1,86 +1,26 @@
-import { unifiedDiff } from '../../files/diff.ts';
-import type { Files, Written } from '../../files/files.ts';
-import { decodeText } from '../../files/text.ts';
 import { Problem } from '../../protocol/problem.ts';
-import { moreCsv, newCsv } from './csv-write.ts';
-import { isWorkbook } from './load.ts';
-import { type Cell, MAX_CELLS, type Table, tooManyCells } from './table.ts';
+import { moreCsv, newCsv } from './csv/write.ts';
+import { type Format, isWorkbook, usualDelimiter } from './format.ts';
+import type { Table } from './table.ts';
+import { changeWorkbook } from './xlsx/change.ts';
+import { newWorkbook } from './xlsx/write.ts';
 
-const MAX_APPENDED_FILE_BYTES = 200_000_000;
-
-export interface Writing {
-  file_path: string;
-  rows: unknown[];
-  columns?: string[] | undefined;
-  sheet?: string | undefined;
-  append?: boolean | undefined;
+export interface Saving {
+  table: Table;
+  format: Format;
+  sheet: string | undefined;
+  append: boolean;
 }
 
-function cellOf(value: unknown): Cell {
-  if (value === undefined || value === null) return null;
-  return typeof value === 'object' ? JSON.stringify(value) : (value as Cell);
-}
-
-function tableOf(name: string, { rows, columns: given }: Writing): Table {
-  const objects = rows.map((row, at) => {
-    if (typeof row !== 'object' || row === null || (Array.isArray(row) && !given)) {
-      throw new Problem(`rows[${at}] must be an object such as { name: "Mug" }, or a list with columns given.`);
-    }
-    if (Array.isArray(row) && given && row.length > given.length) {
-      throw new Problem(`rows[${at}] has ${row.length} cells, but columns names only ${given.length}.`);
-    }
-    return row as Record<string, unknown>;
-  });
-  const columns = given ?? [...new Set(objects.flatMap((row) => Object.keys(row)))];
-  if (columns.length * objects.length > MAX_CELLS) throw tooManyCells(name);
-  const pick = (row: Record<string, unknown>, column: string, at: number): unknown =>
-    Array.isArray(row) ? row[at] : Object.hasOwn(row, column) ? row[column] : null;
-  return { columns, rows: objects.map((row) => columns.map((column, at) => cellOf(pick(row, column, at)))) };
-}
-
-const isXlsx = (path: string): boolean => /\.xlsx$/i.test(path);
-
-async function existing(files: Files, path: string): Promise<Buffer | undefined> {
-  return files.stat(path)?.size ? files.read(path, { maxBytes: MAX_APPENDED_FILE_BYTES }) : undefined;
-}
-
-/** What to write, and whether it goes after what the file holds. */
-async function bytesFor(files: Files, writing: Writing): Promise<{ bytes: Uint8Array; append: boolean }> {
-  const { file_path: path, sheet, append = false } = writing;
-  const name = files.show(path);
-  const table = tableOf(name, writing);
-  const old = append || (isXlsx(path) && sheet !== undefined) ? await existing(files, path) : undefined;
-  if (old && isWorkbook(name, old) !== isXlsx(path)) {
+/** The bytes to write. With `old`, they are the whole changed workbook, or only what goes at the end of a text file. */
+export async function saveTable(name: string, old: Buffer | undefined, saving: Saving): Promise<Uint8Array> {
+  const { table, format, sheet, append } = saving;
+  if (old && isWorkbook(name, old) !== (format === 'xlsx')) {
     throw new Problem(
       `${name} does not hold what its extension says, so nothing was added. Rename it, or write it anew.`,
     );
   }
-  if (isXlsx(path)) {
-    const { changeWorkbook, newWorkbook } = await import('./xlsx/write.ts');
-    return {
-      bytes: old ? await changeWorkbook(name, old, table, sheet, append) : newWorkbook(table, sheet),
-      append: false,
-    };
-  }
-  const delimiter = /\.tsv$/i.test(path) ? '\t' : ',';
-  return { bytes: old ? await moreCsv(name, old, table, delimiter) : newCsv(table, delimiter), append };
-}
-
-export async function saveTable(files: Files, writing: Writing): Promise<Written> {
-  const version = files.version(writing.file_path);
-  const { bytes, append } = await bytesFor(files, writing);
-  if (files.version(writing.file_path) !== version) {
-    throw new Problem(`${files.show(writing.file_path)} changed meanwhile, so nothing was written. Try again.`);
-  }
-  return files.write(writing.file_path, bytes, { append });
-}
-
-/** For the question. Rows that go into a workbook, or after others, are shown by themselves, as CSV. */
-export async function previewTable(files: Files, writing: Writing): Promise<string | undefined> {
-  const name = files.show(writing.file_path);
-  const old = writing.append ? undefined : await existing(files, writing.file_path);
-  const replaced = writing.sheet === undefined ? 'the workbook' : `the sheet ${writing.sheet}, if there is one,`;
-  const before = old && (isXlsx(name) ? `(${replaced} as it is now)\n` : decodeText(old)?.text);
-  const after = decodeText(newCsv(tableOf(name, writing), /\.tsv$/i.test(name) ? '\t' : ','));
-  return unifiedDiff(name, before ?? '', after?.text ?? '');
+  if (format === 'xlsx') return old ? changeWorkbook(name, old, table, sheet, append) : newWorkbook(table, sheet);
+  const delimiter = usualDelimiter(format);
+  return old ? moreCsv(name, old, table, delimiter) : newCsv(table, delimiter);
 }

@@ -1,34 +1,58 @@
 import * as z from 'zod';
+import { Problem } from '../../protocol/problem.ts';
 import { counted } from '../../protocol/text.ts';
-import { defineTool } from '../tool.ts';
+import { type CallContext, defineTool, type Tool } from '../tool.ts';
+import { EXTENSION, formatOf } from './format.ts';
+import type { TableThread } from './table-thread.ts';
+import { tableOf, type Writing } from './writing.ts';
 
-export const writeTable = defineTool({
-  name: 'WriteTable',
-  label: 'Wrote a table',
-  description: 'Write .csv, .tsv or .xlsx. With sheet, other sheets stay. Send a big table in parts with append.',
-  input: z.strictObject({
-    file_path: z.string().regex(/\.(csv|tsv|xlsx)$/i, 'Must end in .csv, .tsv or .xlsx'),
-    // A record schema would drop a column named `__proto__`, so rows are checked where they are laid out.
-    rows: z.array(z.any()),
-    columns: z.array(z.string()).optional(),
-    sheet: z.string().optional(),
-    append: z.boolean().optional(),
-  }),
-  answer: z.object({ path: z.string(), rows: z.number() }),
-  example: { file_path: 'prices.xlsx', rows: [{ name: 'Mug', price: 4.5 }] },
-  effect({ file_path, rows, append }, { files }) {
-    const what = `${counted(rows.length, 'row')} to ${files.show(file_path)}`;
-    return {
-      kind: 'change-files',
-      summary: `${append ? 'Add' : 'Write'} ${what}`,
-      past: `${append ? 'Added' : 'Wrote'} ${what}`,
-      changes: [files.placeToChange(file_path)],
-      ...(append && { repeats: true }),
-    };
-  },
-  async run(input, { files }) {
-    const { path } = await (await import('./save.ts')).saveTable(files, input);
-    return { path, rows: input.rows.length };
-  },
-  diff: async (input, { files }) => (await import('./save.ts')).previewTable(files, input),
-});
+const MAX_APPENDED_FILE_BYTES = 200_000_000;
+
+interface Answer {
+  path: string;
+  rows: number;
+}
+
+async function write(thread: TableThread, writing: Writing, { files, signal }: CallContext): Promise<Answer> {
+  const { file_path, sheet, append = false } = writing;
+  const [name, format, version] = [files.show(file_path), formatOf(file_path), files.version(file_path)];
+  const table = tableOf(name, writing);
+  const keepsOld = (append || (format === 'xlsx' && sheet !== undefined)) && files.stat(file_path)?.size;
+  const old = keepsOld ? await files.read(file_path, { maxBytes: MAX_APPENDED_FILE_BYTES }) : undefined;
+  const bytes = await thread.save(name, old, { table, format, sheet, append }, signal);
+  if (files.version(file_path) !== version) {
+    throw new Problem(`${name} changed meanwhile, so nothing was written. Try again.`);
+  }
+  const { path } = await files.write(file_path, bytes, { append: append && format !== 'xlsx' });
+  return { path, rows: table.rows.length };
+}
+
+export function writeTable(thread: TableThread): Tool<Writing, Answer> {
+  return defineTool({
+    name: 'WriteTable',
+    label: 'Wrote a table',
+    description: 'Write .csv, .tsv or .xlsx. With sheet, other sheets stay. Send a big table in parts with append.',
+    input: z.strictObject({
+      file_path: z.string().regex(EXTENSION, 'Must end in .csv, .tsv or .xlsx'),
+      // A record schema would drop a column named `__proto__`, so rows are checked where they are laid out.
+      rows: z.array(z.any()),
+      columns: z.array(z.string()).optional(),
+      sheet: z.string().optional(),
+      append: z.boolean().optional(),
+    }),
+    answer: z.object({ path: z.string(), rows: z.number() }),
+    example: { file_path: 'prices.xlsx', rows: [{ name: 'Mug', price: 4.5 }] },
+    effect({ file_path, rows, append }, { files }) {
+      const what = `${counted(rows.length, 'row')} to ${files.show(file_path)}`;
+      return {
+        kind: 'change-files',
+        summary: `${append ? 'Add' : 'Write'} ${what}`,
+        past: `${append ? 'Added' : 'Wrote'} ${what}`,
+        changes: [files.placeToChange(file_path)],
+        ...(append && { repeats: true }),
+      };
+    },
+    run: (input, context) => write(thread, input, context),
+    diff: async (input, { files }) => (await import('./preview.ts')).previewTable(files, input),
+  });
+}

@@ -1,4 +1,5 @@
 import { buffer } from 'node:stream/consumers';
+import { zipSync } from 'fflate';
 import { type Entry, fromBufferPromise } from 'yauzl';
 import { messageOf, Problem } from '../../../protocol/problem.ts';
 import { figure } from '../../../protocol/text.ts';
@@ -29,4 +30,9 @@ export async function unpack(name: string, bytes: Buffer): Promise<Parts> {
     if (!entry.fileName.endsWith('/')) parts.set(entry.fileName, await buffer(await zip.openReadStreamPromise(entry)));
   }
   return parts;
+}
+
+/** With a fixed time on its parts, so that the same table gives the same bytes. */
+export function pack(parts: Iterable<[string, Uint8Array]>): Uint8Array {
+  return zipSync(Object.fromEntries(parts), { level: 4, mtime: new Date(2000, 0, 1) });
 }

@@ -1,21 +1,18 @@
 import { Problem } from '../../../protocol/problem.ts';
 import { figure } from '../../../protocol/text.ts';
 import { type Cell, isEmpty, type Table } from '../table.ts';
-import { columnName, MAX_COLUMNS, MAX_ROWS } from './sheet.ts';
+import { columnName, MAX_COLUMNS, MAX_ROWS } from './grid.ts';
 import { toXml } from './xml.ts';
 
 const MAX_CELL_CHARS = 32_767;
 const MEASURED_ROWS = 200;
 const WIDTH_CHARS = { least: 8, most: 60, margin: 2 };
 
-const PROLOG = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n';
-const FORMATS = 'http://schemas.openxmlformats.org';
-const MAIN = `xmlns="${FORMATS}/spreadsheetml/2006/main"`;
+export const PROLOG = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n';
+export const FORMATS = 'http://schemas.openxmlformats.org';
+export const MAIN: string = `xmlns="${FORMATS}/spreadsheetml/2006/main"`;
 const RELATIONS = `${FORMATS}/officeDocument/2006/relationships`;
-const TYPES = 'application/vnd.openxmlformats';
-
-/** The style of a new workbook's header row. */
-export const BOLD = '1';
+export const TYPES = 'application/vnd.openxmlformats';
 
 export const relationTag = (id: string, type: string, target: string): string =>
   `<Relationship Id="${id}" Type="${RELATIONS}/${type}" Target="${target}"/>`;
@@ -74,36 +71,4 @@ export function sheetXml({ columns, rows }: Table, headerStyle?: string): string
     (widths.length > 0 ? `<cols>${widths.join('')}</cols>` : '') +
     `<sheetData>${head}${rowsXml(rows, 2)}</sheetData></worksheet>`
   );
-}
-
-const font = (weight: string): string => `<font>${weight}<sz val="11"/><name val="Calibri"/></font>`;
-const format = (fontId: number): string => `<xf numFmtId="0" fontId="${fontId}" fillId="0" borderId="0"`;
-
-const STYLES =
-  `${PROLOG}<styleSheet ${MAIN}><fonts count="2">${font('')}${font('<b/>')}</fonts>` +
-  '<fills count="2"><fill><patternFill patternType="none"/></fill><fill><patternFill patternType="gray125"/></fill></fills>' +
-  '<borders count="1"><border><left/><right/><top/><bottom/><diagonal/></border></borders>' +
-  `<cellStyleXfs count="1">${format(0)}/></cellStyleXfs>` +
-  `<cellXfs count="2">${format(0)} xfId="0"/>${format(1)} xfId="0" applyFont="1"/></cellXfs>` +
-  '<cellStyles count="1"><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles></styleSheet>';
-
-/** Every part of a workbook with one sheet. */
-export function workbookParts(name: string, sheet: string): Record<string, string> {
-  const relations = (...tags: string[]): string =>
-    `${PROLOG}<Relationships xmlns="${FORMATS}/package/2006/relationships">${tags.join('')}</Relationships>`;
-  return {
-    '[Content_Types].xml':
-      `${PROLOG}<Types xmlns="${FORMATS}/package/2006/content-types">` +
-      `<Default Extension="rels" ContentType="${TYPES}-package.relationships+xml"/>` +
-      `<Default Extension="xml" ContentType="application/xml"/>${typeTag('xl/workbook.xml', 'sheet.main')}` +
-      `${typeTag('xl/styles.xml', 'styles')}${typeTag('xl/worksheets/sheet1.xml', 'worksheet')}</Types>`,
-    '_rels/.rels': relations(relationTag('rId1', 'officeDocument', 'xl/workbook.xml')),
-    'xl/workbook.xml': `${PROLOG}<workbook ${MAIN}><bookViews><workbookView/></bookViews><sheets>${sheetTag(name, 1, 'rId1')}</sheets></workbook>`,
-    'xl/_rels/workbook.xml.rels': relations(
-      relationTag('rId1', 'worksheet', 'worksheets/sheet1.xml'),
-      relationTag('rId2', 'styles', 'styles.xml'),
-    ),
-    'xl/styles.xml': STYLES,
-    'xl/worksheets/sheet1.xml': sheet,
-  };
 }

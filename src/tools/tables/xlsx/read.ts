@@ -1,6 +1,7 @@
 import { Problem } from '../../../protocol/problem.ts';
 import { damaged } from './archive.ts';
-import { mainSheet, readSheet, type Sheet } from './sheet.ts';
+import { mainSheet } from './main-sheet.ts';
+import { readSheet, type Sheet } from './sheet.ts';
 import { openWorkbook, sheetNamed } from './workbook.ts';
 
 export interface SheetRows extends Pick<Sheet, 'rows' | 'uncalculated'> {

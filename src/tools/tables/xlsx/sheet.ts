@@ -1,11 +1,8 @@
 import { type Cell, isEmpty, MAX_CELLS, type Row, tooManyCells } from '../table.ts';
 import { dateText } from './dates.ts';
+import { columnOf, MAX_COLUMNS } from './grid.ts';
 import type { SheetEntry, Workbook } from './workbook.ts';
 import { type Attributes, fromXml, scan } from './xml.ts';
-
-export const MAX_COLUMNS = 16_384;
-export const MAX_ROWS = 1_048_576;
-const MAX_COVER_ROWS = 3;
 
 /** A `<row>` and where it lies in the sheet's text. */
 export interface RowSpan {
@@ -24,16 +21,6 @@ export interface Sheet {
   blanks: RowSpan[];
   /** How many formulas were saved without a value. */
   uncalculated: number;
-}
-
-export function columnName(position: number): string {
-  return (position >= 26 ? columnName(Math.floor(position / 26) - 1) : '') + String.fromCharCode(65 + (position % 26));
-}
-
-function columnOf(reference: string): number {
-  let number = 0;
-  for (let at = 0; reference.charCodeAt(at) >= 65; at++) number = number * 26 + (reference.charCodeAt(at) % 32);
-  return number - 1;
 }
 
 function cellValue(workbook: Workbook, { t: type, s: style = '0' }: Attributes, text: string): Cell {
@@ -101,21 +88,4 @@ export function readSheet(workbook: Workbook, entry: SheetEntry): Sheet {
     },
   });
   return sheet;
-}
-
-/** A few lone lines, such as a title and the date of an export. */
-const isCover = ({ rows }: Sheet): boolean =>
-  rows.length <= MAX_COVER_ROWS && rows.every(({ cells }) => cells.filter((cell) => !isEmpty(cell)).length === 1);
-
-/** Of the sheets that can be seen, the first that is more than a cover; or else the first that holds anything. */
-export function mainSheet(workbook: Workbook): Sheet {
-  let first: Sheet | undefined;
-  const distinct = new Map(workbook.sheets.map((entry) => [entry.path, entry]));
-  for (const entry of [...distinct.values()].sort((a, b) => Number(a.hidden) - Number(b.hidden))) {
-    if (first && entry.hidden) break;
-    const sheet = readSheet(workbook, entry);
-    if (!isCover(sheet)) return sheet;
-    if (!first || (first.rows.length === 0 && sheet.rows.length > 0)) first = sheet;
-  }
-  return first as Sheet;
 }

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { Problem } from '../../../protocol/problem.ts';
 import { type Parts, unpack } from './archive.ts';
-import { isDateFormat } from './dates.ts';
+import { type Styles, stylesOf } from './styles.ts';
 import { fromXml, scan, tagsOf } from './xml.ts';
 
 export interface Relation {
@@ -17,7 +17,7 @@ export interface SheetEntry {
   hidden: boolean;
 }
 
-export interface Workbook {
+export interface Workbook extends Styles {
   /** The file's name, for messages. */
   name: string;
   parts: Parts;
@@ -25,10 +25,6 @@ export interface Workbook {
   path: string;
   sheets: SheetEntry[];
   strings: string[];
-  /** The format code of each cell style that shows a date or a time. */
-  dateStyles: Map<string, string>;
-  /** The same for styles that pad with zeros, such as `00000`: how many digits. */
-  paddedStyles: Map<string, number>;
   from1904: boolean;
 }
 
@@ -66,25 +62,6 @@ function sharedStrings(xml: string): string[] {
     },
   });
   return strings;
-}
-
-/** The built-in formats that show dates and times, by a code of the same kind. Those from 27 on are East Asian. */
-function builtIn(id: number): string {
-  if (id === 46) return '[h]:mm:ss';
-  if ((id >= 18 && id <= 21) || [32, 33, 45, 47].includes(id)) return 'h:mm';
-  return (id >= 14 && id <= 22) || (id >= 27 && id <= 36) || (id >= 50 && id <= 58) ? 'yyyy-mm-dd' : '';
-}
-
-function stylesOf(xml: string): Pick<Workbook, 'dateStyles' | 'paddedStyles'> {
-  const custom = new Map(tagsOf(xml, 'numFmt', 'numFmts').map(({ numFmtId, formatCode }) => [numFmtId, formatCode]));
-  const codes = tagsOf(xml, 'xf', 'cellXfs').map(({ numFmtId }, at): [string, string] => [
-    String(at),
-    custom.get(numFmtId) ?? builtIn(Number(numFmtId)),
-  ]);
-  return {
-    dateStyles: new Map(codes.filter(([, code]) => isDateFormat(code))),
-    paddedStyles: new Map(codes.filter(([, code]) => /^0{2,20}$/.test(code)).map(([at, code]) => [at, code.length])),
-  };
 }
 
 export async function openWorkbook(name: string, bytes: Buffer): Promise<Workbook> {

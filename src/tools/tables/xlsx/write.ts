@@ -1,136 +1,43 @@
-import { posix } from 'node:path';
-import { zipSync } from 'fflate';
-import { Problem } from '../../../protocol/problem.ts';
-import { layoutOf } from '../header.ts';
-import { arrange, type Table } from '../table.ts';
-import { damaged } from './archive.ts';
-import { dateSerial } from './dates.ts';
-import { BOLD, relationTag, rowsXml, sheetTag, sheetXml, typeTag, workbookParts } from './markup.ts';
-import { mainSheet, readSheet, type Sheet } from './sheet.ts';
-import { dropStaleValues } from './stale.ts';
-import {
-  openWorkbook,
-  relationsOf,
-  relationsPath,
-  type SheetEntry,
-  sheetNamed,
-  textOf,
-  type Workbook,
-} from './workbook.ts';
-import { tagsOf } from './xml.ts';
+import type { Table } from '../table.ts';
+import { pack } from './archive.ts';
+import { FORMATS, MAIN, PROLOG, relationTag, sheetTag, sheetXml, TYPES, typeTag } from './markup.ts';
 
-const CONTENT_TYPES = '[Content_Types].xml';
+/** The style of a new workbook's header row. */
+const BOLD = '1';
 
-/** With a fixed time on its parts, so that the same table gives the same bytes. */
-function pack(parts: Iterable<[string, Uint8Array]>): Uint8Array {
-  return zipSync(Object.fromEntries(parts), { level: 4, mtime: new Date(2000, 0, 1) });
+const font = (weight: string): string => `<font>${weight}<sz val="11"/><name val="Calibri"/></font>`;
+const format = (fontId: number): string => `<xf numFmtId="0" fontId="${fontId}" fillId="0" borderId="0"`;
+
+const STYLES =
+  `${PROLOG}<styleSheet ${MAIN}><fonts count="2">${font('')}${font('<b/>')}</fonts>` +
+  '<fills count="2"><fill><patternFill patternType="none"/></fill><fill><patternFill patternType="gray125"/></fill></fills>' +
+  '<borders count="1"><border><left/><right/><top/><bottom/><diagonal/></border></borders>' +
+  `<cellStyleXfs count="1">${format(0)}/></cellStyleXfs>` +
+  `<cellXfs count="2">${format(0)} xfId="0"/>${format(1)} xfId="0" applyFont="1"/></cellXfs>` +
+  '<cellStyles count="1"><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles></styleSheet>';
+
+/** Every part of a workbook with one sheet. */
+export function workbookParts(name: string, sheet: string): Record<string, string> {
+  const relations = (...tags: string[]): string =>
+    `${PROLOG}<Relationships xmlns="${FORMATS}/package/2006/relationships">${tags.join('')}</Relationships>`;
+  return {
+    '[Content_Types].xml':
+      `${PROLOG}<Types xmlns="${FORMATS}/package/2006/content-types">` +
+      `<Default Extension="rels" ContentType="${TYPES}-package.relationships+xml"/>` +
+      `<Default Extension="xml" ContentType="application/xml"/>${typeTag('xl/workbook.xml', 'sheet.main')}` +
+      `${typeTag('xl/styles.xml', 'styles')}${typeTag('xl/worksheets/sheet1.xml', 'worksheet')}</Types>`,
+    '_rels/.rels': relations(relationTag('rId1', 'officeDocument', 'xl/workbook.xml')),
+    'xl/workbook.xml': `${PROLOG}<workbook ${MAIN}><bookViews><workbookView/></bookViews><sheets>${sheetTag(name, 1, 'rId1')}</sheets></workbook>`,
+    'xl/_rels/workbook.xml.rels': relations(
+      relationTag('rId1', 'worksheet', 'worksheets/sheet1.xml'),
+      relationTag('rId2', 'styles', 'styles.xml'),
+    ),
+    'xl/styles.xml': STYLES,
+    'xl/worksheets/sheet1.xml': sheet,
+  };
 }
 
 export function newWorkbook(table: Table, sheet = 'Sheet1'): Uint8Array {
   const parts = Object.entries(workbookParts(sheet, sheetXml(table, BOLD)));
   return pack(parts.map(([path, xml]) => [path, Buffer.from(xml)]));
-}
-
-function refusal({ name }: Workbook, reason: string): Problem {
-  return new Problem(`${name} was left as it is, because ${reason}. Write to a new sheet or a new file.`);
-}
-
-function edit({ parts }: Workbook, path: string, change: (xml: string) => string): void {
-  parts.set(path, Buffer.from(change(textOf(parts, path))));
-}
-
-function insert(workbook: Workbook, path: string, closing: string, tag: string): void {
-  edit(workbook, path, (xml) => {
-    if (xml.includes(closing)) return xml.replace(closing, () => tag + closing);
-    throw new Problem(`${workbook.name} is in a form of XLSX that Whelk can read but not add to. Write a new file.`);
-  });
-}
-
-function addSheet(workbook: Workbook, name: string, table: Table): void {
-  const { parts, path } = workbook;
-  const tags = tagsOf(textOf(parts, path), 'sheet');
-  if (tags.some((tag) => tag.name?.toLowerCase() === name.toLowerCase())) throw refusal(workbook, `${name} is a chart`);
-  const ids = new Set(relationsOf(parts, path).map(({ id }) => id));
-  const pathOf = (number: number): string => posix.join(posix.dirname(path), `worksheets/sheet${number}.xml`);
-  let number = Math.max(0, ...tags.map(({ sheetId }) => Number(sheetId) || 0)) + 1;
-  while (parts.has(pathOf(number)) || ids.has(`rId${number}`)) number++;
-  insert(workbook, path, '</sheets>', sheetTag(name, number, `rId${number}`));
-  const relation = relationTag(`rId${number}`, 'worksheet', `worksheets/sheet${number}.xml`);
-  insert(workbook, relationsPath(path), '</Relationships>', relation);
-  insert(workbook, CONTENT_TYPES, '</Types>', typeTag(pathOf(number), 'worksheet'));
-  parts.set(pathOf(number), Buffer.from(sheetXml(table)));
-}
-
-function replaceSheet(workbook: Workbook, entry: SheetEntry, table: Table): void {
-  const [{ parts }, { path }] = [workbook, entry];
-  if (relationsOf(parts, path).some(({ type }) => type !== 'hyperlink' && type !== 'printerSettings')) {
-    throw refusal(workbook, 'that sheet holds a chart, a picture, comments or an Excel table, which would be lost');
-  }
-  parts.set(path, Buffer.from(sheetXml(table)));
-  parts.delete(relationsPath(path));
-  dropStaleValues(workbook, entry, 1);
-  // The order of calculation names cells that are now gone. Excel makes a new one.
-  for (const relation of relationsOf(parts, workbook.path))
-    if (relation.type === 'calcChain') parts.delete(relation.path);
-  for (const list of [CONTENT_TYPES, relationsPath(workbook.path)]) {
-    edit(workbook, list, (xml) => xml.replace(/<(?:Override|Relationship)\s[^<>]*calcChain[^<>]*\/>/g, ''));
-  }
-}
-
-/** Lengthens the ranges that end on the old last row, so that a filter or an Excel table takes in the new rows. */
-function lengthen(xml: string, from: number, to: number): string {
-  return xml.replace(new RegExp(`(<(?:table|autoFilter)\\s[^<>]*?\\bref="[A-Z]+\\d+:[A-Z]+)${from}"`, 'g'), `$1${to}"`);
-}
-
-/** Only the new rows are written. They take the styles of the last row, and in a column of dates they become dates. */
-function appendRows(workbook: Workbook, { entry, xml, rows, last, blanks }: Sheet, table: Table): void {
-  if (!last || rows.length === 0) {
-    if (last) throw refusal(workbook, 'that sheet has formulas but no header row');
-    replaceSheet(workbook, entry, table);
-    return;
-  }
-  if (!xml.startsWith('<row', last.start)) throw refusal(workbook, 'Whelk cannot add to its form of XLSX');
-  const { places, body } = layoutOf(workbook.name, rows);
-  const styles = body.length > 0 ? last.styles : [];
-  const added = arrange(workbook.name, table, places).map((cells) =>
-    cells.map((cell, at) =>
-      typeof cell === 'string' && workbook.dateStyles.has(styles[at] ?? '')
-        ? (dateSerial(cell, workbook.from1904) ?? cell)
-        : cell,
-    ),
-  );
-  const end = last.number + added.length;
-  for (const { type, path } of relationsOf(workbook.parts, entry.path)) {
-    if (type !== 'table') continue;
-    if (/totalsRowCount="[1-9]/.test(textOf(workbook.parts, path)))
-      throw refusal(workbook, 'its table ends in a totals row');
-    edit(workbook, path, (part) => lengthen(part, last.number, end));
-  }
-  const above = xml.slice(0, last.end).replace(/<dimension\s[^<>]*\/>/, '');
-  const below = xml.slice(blanks.findLast(({ number }) => number <= end)?.end ?? last.end);
-  const whole = above + rowsXml(added, last.number + 1, styles) + lengthen(below, last.number, end);
-  workbook.parts.set(entry.path, Buffer.from(whole));
-  dropStaleValues(workbook, entry, last.number + 1);
-}
-
-/** Adds to one sheet, replaces it or makes it. The other sheets keep their content. */
-export async function changeWorkbook(
-  name: string,
-  bytes: Buffer,
-  table: Table,
-  sheet: string | undefined,
-  append: boolean,
-): Promise<Uint8Array> {
-  try {
-    const workbook = await openWorkbook(name, bytes);
-    const entry = sheet === undefined ? undefined : sheetNamed(workbook, sheet);
-    if (sheet !== undefined && !entry) addSheet(workbook, sheet, table);
-    else if (entry && !append) replaceSheet(workbook, entry, table);
-    else appendRows(workbook, entry ? readSheet(workbook, entry) : mainSheet(workbook), table);
-    // Formulas were saved with values that the new rows may have made wrong.
-    edit(workbook, workbook.path, (xml) => xml.replace(/<calcPr(?![^<>]*fullCalcOnLoad)/, '$& fullCalcOnLoad="1"'));
-    return pack(workbook.parts);
-  } catch (error) {
-    throw damaged(name, error);
-  }
 }

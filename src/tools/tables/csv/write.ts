@@ -1,13 +1,12 @@
-import { encodeText } from '../../files/text.ts';
-import { Problem } from '../../protocol/problem.ts';
-import { layoutOf } from './header.ts';
-import { type Decimal, decimalOf } from './numbers.ts';
-import { arrange, type Cell, type Table } from './table.ts';
+import { encodeFor } from '../../files/text-file.ts';
+import { layoutOf } from '../header.ts';
+import { type Decimal, decimalOf } from '../numbers.ts';
+import { arrange, type Cell, type Table } from '../table.ts';
+import { defused } from './formulas.ts';
+import { readCsv } from './read.ts';
 
 /** Enough of an existing file to learn its columns and its decimal mark. */
 const SAMPLED_ROWS = 1000;
-const FORMULA = /^'*[=+\-@\t\r]/;
-const HARMLESS = /^-(\d+([.,]\d+)?)?$/;
 /** Every delimiter is quoted, so that the file's own is beyond doubt; and digits, to mark them as text. */
 const NEEDS_QUOTES = /["\r\n\t,;|]|^\s|\s$|^\d+$/;
 
@@ -20,7 +19,7 @@ interface Dialect {
 function field(cell: Cell, { delimiter, decimal }: Dialect): string {
   if (cell === null) return '';
   if (typeof cell === 'string') {
-    const text = FORMULA.test(cell) && !HARMLESS.test(cell) ? `'${cell}` : cell;
+    const text = defused(cell);
     return NEEDS_QUOTES.test(text) || text.includes(delimiter) ? `"${text.replaceAll('"', '""')}"` : text;
   }
   const text = String(cell).replace('.', decimal);
@@ -31,15 +30,19 @@ function lines(rows: Cell[][], dialect: Dialect): string {
   return rows.map((row) => row.map((cell) => field(cell, dialect)).join(dialect.delimiter) + dialect.lineEnd).join('');
 }
 
+export function csvText({ columns, rows }: Table, delimiter: string): string {
+  return columns.length > 0 ? lines([columns, ...rows], { delimiter, decimal: '.', lineEnd: '\n' }) : '';
+}
+
 /** UTF-8. Excel reads that as such only after a byte-order mark, so a file with more than ASCII gets one. */
-export function newCsv({ columns, rows }: Table, delimiter: string): Buffer {
-  const text = columns.length > 0 ? lines([columns, ...rows], { delimiter, decimal: '.', lineEnd: '\n' }) : '';
+export function newCsv(table: Table, delimiter: string): Buffer {
+  const text = csvText(table, delimiter);
   return Buffer.from(/\P{ASCII}/u.test(text) ? `\ufeff${text}` : text);
 }
 
 /** The bytes to add to `old`, in its own column order, delimiter, decimal mark, line ends and encoding. */
-export async function moreCsv(name: string, old: Buffer, table: Table, delimiter: string): Promise<Buffer> {
-  const csv = (await import('./csv-read.ts')).readCsv(name, old, SAMPLED_ROWS);
+export function moreCsv(name: string, old: Buffer, table: Table, delimiter: string): Buffer {
+  const csv = readCsv(name, old, SAMPLED_ROWS);
   const layout = layoutOf(name, csv.rows);
   const isBlank = csv.rows.length === 0;
   if (table.columns.length === 0) return Buffer.of();
@@ -51,11 +54,5 @@ export async function moreCsv(name: string, old: Buffer, table: Table, delimiter
   const rows = isBlank ? [table.columns, ...table.rows] : arrange(name, table, layout.places);
   const unfinished = csv.text !== '' && !'\r\n'.includes(csv.text.slice(-1));
   const text = (unfinished ? dialect.lineEnd : '') + lines(rows, dialect);
-  const form = { encoding: csv.encoding, marked: false };
-  const bytes = encodeText(text, form);
-  if (bytes) return bytes;
-  const lacking = [...text].find((character) => !encodeText(character, form));
-  throw new Problem(
-    `${name} is in ${csv.encoding}, which has no "${lacking}", so nothing was added. Write the whole table again without append.`,
-  );
+  return encodeFor(name, text, { encoding: csv.encoding, marked: false });
 }
