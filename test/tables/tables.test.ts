@@ -1,6 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { pack } from '../../src/tools/tables/xlsx/archive.ts';
+import { workbookParts } from '../../src/tools/tables/xlsx/write.ts';
 import { AS_TYPED_CSV, convert, needsOffice } from '../support/office.ts';
 import { makePdf } from '../support/pdf.ts';
 import { makePlace, type Place } from '../support/place.ts';
@@ -86,6 +88,27 @@ test('a write that cannot be made says why, and leaves every file as it was', as
     .map((input) => tools.WriteTable(input).catch((error) => error.message)))`;
   const { value } = await place.run(script, [...EDITS, '--keep-going']);
   expect(value).toEqual(cases.map(([, cause]) => expect.stringContaining(cause)));
+  expect(treeOf(place)).toEqual(before);
+});
+
+test('other calls go on while a big workbook is added to, and Stop leaves it as it was', async () => {
+  const rows = `<row>${'<c><v>1</v></c>'.repeat(4)}</row>`.repeat(400_000);
+  const parts = Object.entries(workbookParts('Sheet1', `<worksheet><sheetData>${rows}</sheetData></worksheet>`));
+  const place = makePlace({
+    files: { 'a.xlsx': pack(parts.map(([path, xml]) => [path, Buffer.from(xml)])), 'b.txt': '' },
+  });
+  const before = treeOf(place);
+
+  const running = place.startScript(
+    `const writing = tools.WriteTable({ file_path: 'a.xlsx', rows: [{ 1: 2 }], append: true });
+     for (let count = 0; count < 50; count++) await tools.Read({ file_path: 'b.txt' });
+     await writing;`,
+    EDITS,
+  );
+  await running.event(({ type, step }) => type === 'script.call' && step > 50);
+  running.child.kill('SIGINT');
+
+  expect(await running.ended).toMatchObject({ status: 130, run: { status: 'stopped' } });
   expect(treeOf(place)).toEqual(before);
 });
 
