@@ -1,7 +1,7 @@
 import { accessSync, constants, realpathSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { protectedPlaces } from '../files/protected.ts';
-import { codeOf, messageOf, UsageProblem } from '../protocol/problem.ts';
+import { causeOf, UsageProblem } from '../protocol/problem.ts';
 import type { Store } from '../store/store.ts';
 
 function realFolder(folder: string): string {
@@ -11,8 +11,7 @@ function realFolder(folder: string): string {
     accessSync(real, constants.R_OK | constants.X_OK);
     return real;
   } catch (error) {
-    const causes: Record<string, string> = { ENOENT: 'it does not exist', EACCES: 'you may not read it' };
-    throw new UsageProblem(`${folder} cannot be the work folder: ${causes[codeOf(error) ?? ''] ?? messageOf(error)}.`);
+    throw new UsageProblem(`${folder} cannot be the work folder: ${causeOf(error)}.`);
   }
 }
 

@@ -1,5 +1,4 @@
-import { join } from 'node:path';
-import { isLocked } from '../store/lock.ts';
+import { appLockPath, isLocked } from '../store/lock.ts';
 import type { Store } from '../store/store.ts';
 
 const LOOK_EVERY_MS = 500;
@@ -13,7 +12,7 @@ const NOBODY = {
 /** Leaves a question to the app for as long as that is open, and otherwise answers no. Says whether it waits. */
 export function leaveToApp({ home, live }: Store, question: string, closed: AbortSignal): boolean {
   function look(): boolean {
-    const isOpen = isLocked(join(home, 'app.lock'));
+    const isOpen = isLocked(appLockPath(home));
     if (!isOpen) live.reply(question, NOBODY);
     return isOpen;
   }

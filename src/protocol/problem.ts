@@ -9,6 +9,9 @@ export class Problem extends Error {
 /** Wrong arguments, settings or script syntax: nothing was started. */
 export class UsageProblem extends Problem {}
 
+/** The computer is in the way: a full disk, a permission, a damaged file. The request itself may be right. */
+export class SystemProblem extends Problem {}
+
 /** A changing call failed in a way that leaves open whether it took effect, such as a send that lost its connection. */
 export class UnknownOutcome extends Problem {}
 
@@ -25,4 +28,32 @@ export function messageOf(error: unknown): string {
 export function codeOf(error: unknown): string | undefined {
   const code = (error as { code?: unknown } | null | undefined)?.code;
   return typeof code === 'string' ? code : undefined;
+}
+
+const CAUSES: Record<string, string> = {
+  EACCES: 'permission is denied',
+  EPERM: 'the system does not permit it',
+  EBUSY: 'another program is using it',
+  EDQUOT: 'your share of the disk is used up',
+  EEXIST: 'something else has taken the name',
+  EFBIG: 'it is too big for this disk',
+  EILSEQ: 'this disk does not accept the name',
+  EIO: 'the disk reported an error',
+  EISDIR: 'it is a folder',
+  ELOOP: 'it is a symbolic link',
+  EMFILE: 'too many files are open',
+  ENAMETOOLONG: 'the path is too long',
+  ENOENT: 'it does not exist',
+  ENOSPC: 'the disk is full',
+  ENOTDIR: 'a file stands where a folder should be',
+  ENOTEMPTY: 'a folder that is not empty is in the way',
+  EROFS: 'the disk is read-only',
+};
+
+export const isSystemError = (error: unknown): boolean => /^E[A-Z0-9]+$/.test(codeOf(error) ?? '');
+
+/** Words to follow a colon. Those for a system error leave out Node's code, call and path. */
+export function causeOf(error: unknown): string {
+  const code = codeOf(error) ?? '';
+  return isSystemError(error) ? (CAUSES[code] ?? `the system answered ${code}`) : messageOf(error);
 }

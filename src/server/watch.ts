@@ -1,6 +1,5 @@
 import { statSync } from 'node:fs';
-import { join } from 'node:path';
-import { type Lock, tryLock } from '../store/lock.ts';
+import { appLockPath, type Lock, tryLock } from '../store/lock.ts';
 import type { Store } from '../store/store.ts';
 import type { Desk } from './desk.ts';
 
@@ -15,7 +14,7 @@ function stampOf({ chats, live, settings }: Store): string {
 
 /** Shows other processes that the app is open, and notices what they have done or left. Gives the way to end that. */
 export function keepWatch({ whelk, report, changes }: Desk): () => Promise<void> {
-  const path = join(whelk.store.home, 'app.lock');
+  const path = appLockPath(whelk.store.home);
   let lock: Lock | undefined = tryLock(path);
   let stamp = stampOf(whelk.store);
   let round: Promise<void> | undefined;

@@ -1,15 +1,15 @@
 import { DatabaseSync, type SQLInputValue, type StatementSync } from 'node:sqlite';
-import { messageOf, Problem } from '../protocol/problem.ts';
+import { Problem } from '../protocol/problem.ts';
 import { FORMAT_VERSION, MIGRATIONS } from './schema.ts';
+import { isBusy, troubleWith } from './trouble.ts';
 
 const BUSY_TIMEOUT_MS = 30_000;
-const SQLITE_BUSY = 5;
-const SQLITE_FULL = 13;
 /** Pages of 4 KB in the write-ahead log at which it is folded into the file: between turns, and at the latest. */
 const IDLE_LOG_PAGES = 1000;
 const MOST_LOG_PAGES = 16_000;
 
 export interface Database {
+  path: string;
   /** The number of rows changed. */
   run(sql: string, ...values: SQLInputValue[]): number;
   /** The new row's id. */
@@ -23,15 +23,11 @@ export interface Database {
   close(): void;
 }
 
-const resultCode = (error: unknown): number => ((error as { errcode?: number }).errcode ?? 0) & 0xff;
-export const isBusy = (error: unknown): boolean => resultCode(error) === SQLITE_BUSY;
-export const isFull = (error: unknown): boolean => resultCode(error) === SQLITE_FULL;
-
 export function openDatabase(path: string): Database {
   let sqlite: DatabaseSync | undefined;
   try {
     sqlite = new DatabaseSync(path, { timeout: BUSY_TIMEOUT_MS });
-    const database = wrap(sqlite);
+    const database = wrap(sqlite, path);
     const version = versionOf(database);
     if (version > FORMAT_VERSION) {
       throw new Problem(
@@ -43,10 +39,7 @@ export function openDatabase(path: string): Database {
     return database;
   } catch (error) {
     sqlite?.close();
-    if (error instanceof Problem) throw error;
-    throw new Problem(
-      `Whelk cannot open its record, ${path}: ${messageOf(error)}. The file was left as it is. If it is damaged, restore a backup or move it away.`,
-    );
+    throw error instanceof Problem ? error : troubleWith(path, error);
   }
 }
 
@@ -81,10 +74,11 @@ function migrate(sqlite: DatabaseSync, database: Database): void {
   );
 }
 
-function wrap(sqlite: DatabaseSync): Database {
+function wrap(sqlite: DatabaseSync, path: string): Database {
   const statements = new Map<string, StatementSync>();
   const prepared = (sql: string): StatementSync => statements.getOrInsertComputed(sql, () => sqlite.prepare(sql));
   const database: Database = {
+    path,
     run: (sql, ...values) => Number(prepared(sql).run(...values).changes),
     insert: (sql, ...values) => Number(prepared(sql).run(...values).lastInsertRowid),
     get: <Row>(sql: string, ...values: SQLInputValue[]) => prepared(sql).get(...values) as Row | undefined,

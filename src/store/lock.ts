@@ -1,5 +1,7 @@
+import { truncateSync } from 'node:fs';
+import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
-import { isBusy } from './database.ts';
+import { isBusy, isDamaged, troubleWith } from './trouble.ts';
 
 export interface Lock {
   release(): void;
@@ -10,16 +12,23 @@ export interface Lock {
  * Node has no file locks of its own, so this borrows SQLite's.
  */
 export function tryLock(path: string, waitMs = 0): Lock | undefined {
-  const file = new DatabaseSync(path, { timeout: waitMs });
+  let file: DatabaseSync | undefined;
   try {
+    file = new DatabaseSync(path, { timeout: waitMs });
     file.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');
+    return { release: () => file?.close() };
   } catch (error) {
-    file.close();
+    file?.close();
     if (isBusy(error)) return undefined;
-    throw error;
+    if (!isDamaged(error)) throw troubleWith(path, error);
   }
-  return { release: () => file.close() };
+  // The file of a lock holds nothing, so nothing is lost.
+  truncateSync(path);
+  return tryLock(path, waitMs);
 }
+
+/** Held while the app is open on that home. */
+export const appLockPath = (home: string): string => join(home, 'app.lock');
 
 /** Only reads, so that two processes that both ask do not take each other for the holder. */
 export function isLocked(path: string): boolean {

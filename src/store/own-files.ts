@@ -1,5 +1,5 @@
 import { closeSync, fsyncSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { codeOf, messageOf, Problem } from '../protocol/problem.ts';
+import { causeOf, codeOf, SystemProblem } from '../protocol/problem.ts';
 
 /** Writes one of Whelk's own files, whole or not at all, for its user alone. */
 export function replaceFile(path: string, content: string | Uint8Array): void {
@@ -15,7 +15,7 @@ export function replaceFile(path: string, content: string | Uint8Array): void {
     renameSync(draft, path);
   } catch (error) {
     rmSync(draft, { force: true });
-    throw new Problem(`Whelk could not write ${path}: ${messageOf(error)}.`);
+    throw new SystemProblem(`Whelk could not write ${path}: ${causeOf(error)}.`);
   }
 }
 
@@ -24,6 +24,6 @@ export function readIfThere(path: string): Buffer | undefined {
     return readFileSync(path);
   } catch (error) {
     if (codeOf(error) === 'ENOENT') return undefined;
-    throw new Problem(`Whelk cannot read ${path}: ${messageOf(error)}.`);
+    throw new SystemProblem(`Whelk cannot read ${path}: ${causeOf(error)}.`);
   }
 }

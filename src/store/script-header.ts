@@ -1,3 +1,4 @@
+import { tryJson } from '../protocol/json.ts';
 import { nearest } from '../protocol/nearest.ts';
 import { UsageProblem } from '../protocol/problem.ts';
 import type { ScriptArgument, ScriptHeader } from '../protocol/script.ts';
@@ -27,6 +28,11 @@ function typed({ name, type }: Pick<ScriptArgument, 'name' | 'type'>, value: unk
   );
 }
 
+/** Quotes that do not hold JSON, as around a Windows path, hold the text as it stands. */
+function unquoted(text: string): unknown {
+  return /^".*"$/.test(text) ? (tryJson(text) ?? text.slice(1, -1)) : text;
+}
+
 function readArgument(text: string): ScriptArgument {
   const [, type, optional, fallback, required, description = ''] = ARGUMENT.exec(text) ?? [];
   if (!type)
@@ -40,7 +46,7 @@ function readArgument(text: string): ScriptArgument {
     description,
   };
   if (fallback === undefined) return argument;
-  return { ...argument, default: typed(argument, /^".*"$/.test(fallback) ? JSON.parse(fallback) : fallback) };
+  return { ...argument, default: typed(argument, unquoted(fallback)) };
 }
 
 /** Reads the comment at the top of a script: its title, a description, then `@arg`, `@calls` and `@seconds`. */

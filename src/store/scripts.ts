@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { messageOf, UsageProblem } from '../protocol/problem.ts';
+import { causeOf, isSystemError, messageOf, UsageProblem } from '../protocol/problem.ts';
 import type { SavedScript, ScriptHeader } from '../protocol/script.ts';
 import { replaceFile } from './own-files.ts';
 import { PACKAGE_ROOT } from './package.ts';
@@ -29,7 +29,13 @@ function load(folder: string, name: string): SavedScript | undefined {
     const header = readHeader(saved.script);
     return { ...header, title: header.title || name, ...saved };
   } catch (error) {
-    return { title: name, description: '', args: [], ...saved, problem: messageOf(error) };
+    return {
+      title: name,
+      description: '',
+      args: [],
+      ...saved,
+      problem: isSystemError(error) ? `It cannot be read: ${causeOf(error)}.` : messageOf(error),
+    };
   }
 }
 
@@ -48,7 +54,8 @@ export function openScripts(home: string): Scripts {
         throw new UsageProblem(
           `"${name}" cannot be a script's name. Use letters, digits, - and _, as in sort-downloads.`,
         );
-      if (!replace && load(own, name)) throw new UsageProblem(`You already have a script named ${name}.`);
+      if (!replace && load(own, name))
+        throw new UsageProblem(`You already have a script named ${name}. Replace it, or choose another name.`);
       const text = writeHeader(script, header);
       readHeader(text);
       mkdirSync(own, { recursive: true, mode: 0o700 });

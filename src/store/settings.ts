@@ -2,7 +2,7 @@ import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { applyEdits, modify } from 'jsonc-parser';
 import * as z from 'zod';
-import { codeOf, messageOf, UsageProblem } from '../protocol/problem.ts';
+import { causeOf, codeOf, UsageProblem } from '../protocol/problem.ts';
 import { Settings } from '../protocol/settings/index.ts';
 import { replaceFile } from './own-files.ts';
 import { parseSettings } from './settings-text.ts';
@@ -30,7 +30,7 @@ export function openSettings(home: string): SettingsFile {
       return decodeTyped(readFileSync(path));
     } catch (error) {
       if (codeOf(error) === 'ENOENT') return '';
-      throw new UsageProblem(`Whelk cannot read ${path}: ${messageOf(error)}.`);
+      throw new UsageProblem(`Whelk cannot read ${path}: ${causeOf(error)}.`);
     }
   }
 
@@ -54,9 +54,9 @@ export function openSettings(home: string): SettingsFile {
         modify(text, [...key], value, { formattingOptions: { insertSpaces: true, tabSize: 2 } }),
       );
       parseSettings(after, path);
+      replaceFile(join(home, SCHEMA_FILE), JSON.stringify(settingsSchema(), null, 2));
       // People keep their settings with their other dotfiles, behind a link.
       replaceFile(existsSync(path) ? realpathSync(path) : path, after);
-      replaceFile(join(home, SCHEMA_FILE), JSON.stringify(settingsSchema(), null, 2));
       return refresh();
     },
   };

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { isAbsolute, join, relative, resolve, sep } from 'node:path';
-import { messageOf, Problem } from '../protocol/problem.ts';
+import { causeOf, Problem } from '../protocol/problem.ts';
 import { figure } from '../protocol/text.ts';
 import { decodeTyped } from './typed.ts';
 
@@ -87,7 +87,7 @@ function readFile({ name, folder }: Skill, file: string): string {
   try {
     return readText(path);
   } catch (error) {
-    throw new Problem(`${file} of the skill ${name} cannot be read: ${messageOf(error)}.`);
+    throw new Problem(`${file} of the skill ${name} cannot be read: ${causeOf(error)}.`);
   }
 }
 
@@ -103,7 +103,7 @@ export function openSkills(home: string): Skills {
         if (skills.some((one) => one.name === skill.name)) throw new Problem(`another skill is named ${skill.name}`);
         skills.push(skill);
       } catch (error) {
-        const cause = messageOf(error).replace(/:?\n.*/s, '');
+        const cause = causeOf(error).replace(/:?\n.*/s, '');
         problems.push(`${join(folder, name, 'SKILL.md')} cannot be used: ${cause}.`);
       }
     }

@@ -75,7 +75,8 @@ export function openSpool(home: string, owner: Owner): Spool {
       empty = true;
     },
     drain(take) {
-      for (const dead of existsSync(folder) ? readdirSync(folder).filter((name) => !owner.isAlive(name)) : []) {
+      const entries = existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : [];
+      for (const { name: dead } of entries.filter((entry) => entry.isFile() && !owner.isAlive(entry.name))) {
         take(writesIn(join(folder, dead)));
         rmSync(join(folder, dead), { force: true });
       }

@@ -1,10 +1,10 @@
 import { chmodSync, mkdirSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
-import { messageOf, Problem } from '../protocol/problem.ts';
+import { causeOf, codeOf, SystemProblem } from '../protocol/problem.ts';
 import { type Chats, openChats } from './chats.ts';
 import { type Database, openDatabase } from './database.ts';
 import { type Events, openEvents } from './events.ts';
-import { type Environment, homeOf, userHomeOf } from './home.ts';
+import { type Environment, homeOf, RECORD, userHomeOf } from './home.ts';
 import { type Journal, openJournal } from './journal.ts';
 import { type Ledger, openLedger } from './ledger.ts';
 import { type Live, openLive } from './live.ts';
@@ -45,21 +45,22 @@ export interface Store {
   close(): void;
 }
 
-function makeHome(path: string): string {
+/** Makes the home if it is not there, and gives it with links resolved. */
+export function makeHome(path: string): string {
   try {
     mkdirSync(path, { recursive: true, mode: 0o700 });
     chmodSync(path, 0o700);
     return realpathSync.native(path);
   } catch (error) {
-    throw new Problem(
-      `Whelk cannot use ${path} as its home: ${messageOf(error)}. Set WHELK_HOME to a folder of your own.`,
-    );
+    const causes: Record<string, string> = { EEXIST: 'it is a file', EPERM: 'it belongs to someone else' };
+    const cause = causes[codeOf(error) ?? ''] ?? causeOf(error);
+    throw new SystemProblem(`Whelk cannot use ${path} as its home: ${cause}. Set WHELK_HOME to a folder of your own.`);
   }
 }
 
 export function openStore(env: Environment): Store {
   const home = makeHome(homeOf(env));
-  const database = openDatabase(join(home, 'whelk.db'));
+  const database = openDatabase(join(home, RECORD));
   const owner = openOwner(home);
   const spool = openSpool(home, owner);
   const writer = createWriter(database, spool);

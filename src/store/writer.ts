@@ -1,6 +1,7 @@
-import { messageOf, Problem } from '../protocol/problem.ts';
-import { type Database, isFull } from './database.ts';
+import { Problem } from '../protocol/problem.ts';
+import type { Database } from './database.ts';
 import type { Spool, Spooled } from './spool.ts';
+import { troubleWith } from './trouble.ts';
 
 /** How long spooled writes wait for their commit, and so how late others hear of them. */
 const SPOOLED_MS = 20;
@@ -27,11 +28,6 @@ export interface Writer {
 interface Waiting {
   write: () => void;
   committed: (() => void) | undefined;
-}
-
-function unwritten(error: unknown): Problem {
-  const advice = isFull(error) ? ' Free some space there. A run that was cut off can then be resumed or undone.' : '';
-  return new Problem(`Whelk could not write its record, in its home: ${messageOf(error)}.${advice}`);
 }
 
 export function createWriter(database: Database, spool: Spool): Writer {
@@ -63,7 +59,7 @@ export function createWriter(database: Database, spool: Spool): Writer {
     } catch (error) {
       waiting = batch.concat(waiting);
       toSpool = undefined;
-      const problem = error instanceof Problem ? error : unwritten(error);
+      const problem = error instanceof Problem ? error : troubleWith(database.path, error);
       syncing?.reject(problem);
       throw problem;
     } finally {

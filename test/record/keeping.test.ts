@@ -104,7 +104,7 @@ test('a newer or damaged record is refused untouched', async () => {
   new DatabaseSync(file).exec('PRAGMA user_version = 999');
   for (const [bytes, cause] of [
     [readFileSync(file), 'format 999'],
-    [Buffer.from('not a database '.repeat(100)), 'cannot open its record'],
+    [Buffer.from('not a database '.repeat(100)), 'it is damaged'],
   ] as const) {
     writeFileSync(file, bytes);
     expect(await place.whelk(['runs'])).toMatchObject({ status: 1, stderr: expect.stringContaining(cause) });

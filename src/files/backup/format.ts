@@ -21,8 +21,6 @@ export interface EntryRow {
   sha256: string | null;
 }
 
-export const RECORD = 'whelk.db';
-
 /** Only what is named here goes into a backup, so temporary plaintext never does. */
 const CONTENT = ['config.json', 'config.schema.json', 'scripts', 'skills', 'kept', 'snapshots'];
 

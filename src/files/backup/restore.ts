@@ -1,7 +1,9 @@
 import { createHash } from 'node:crypto';
 import {
+  accessSync,
   chmodSync,
   closeSync,
+  constants,
   existsSync,
   fsyncSync,
   mkdirSync,
@@ -9,22 +11,35 @@ import {
   openSync,
   readdirSync,
   renameSync,
+  statSync,
   symlinkSync,
   utimesSync,
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
-import { messageOf, Problem, UsageProblem } from '../../protocol/problem.ts';
+import { causeOf, Problem, UsageProblem } from '../../protocol/problem.ts';
+import { RECORD } from '../../store/home.ts';
 import { isLocked } from '../../store/lock.ts';
 import { FORMAT_VERSION } from '../../store/schema.ts';
+import { makeHome } from '../../store/store.ts';
 import { erase } from '../copy.ts';
 import { fromEscaped, raw } from '../escaped.ts';
-import { type EntryRow, isContent, isSealed, RECORD } from './format.ts';
+import { type EntryRow, isContent, isSealed } from './format.ts';
+
+function checkReadable(file: string): void {
+  try {
+    accessSync(file, constants.R_OK);
+    if (!statSync(file).isFile()) throw new Error('it is not a file');
+  } catch (error) {
+    throw new UsageProblem(`Whelk cannot read ${file}: ${causeOf(error)}. Nothing was changed.`);
+  }
+}
 
 function openBackup(file: string): DatabaseSync {
   let archive: DatabaseSync | undefined;
   let version: number;
+  checkReadable(file);
   try {
     archive = new DatabaseSync(file, { readOnly: true });
     archive.prepare('SELECT 1 FROM backup_entries');
@@ -32,9 +47,7 @@ function openBackup(file: string): DatabaseSync {
     if (archive.prepare('PRAGMA quick_check(1)').get()?.quick_check !== 'ok') throw new Error('damaged');
   } catch {
     archive?.close();
-    throw new UsageProblem(
-      `${file} ${existsSync(file) ? 'is not a backup of Whelk, or is damaged' : 'does not exist'}. Nothing was changed.`,
-    );
+    throw new UsageProblem(`${file} is not a backup of Whelk, or is damaged. Nothing was changed.`);
   }
   if (version <= FORMAT_VERSION) return archive;
   archive.close();
@@ -111,6 +124,21 @@ function holdsChats(home: string): boolean {
   }
 }
 
+type Move = [from: string, to: string];
+
+/** Makes all of the moves, or none. */
+function moveAll([first, ...rest]: Move[]): void {
+  if (!first) return;
+  const [from, to] = first;
+  renameSync(from, to);
+  try {
+    moveAll(rest);
+  } catch (error) {
+    renameSync(to, from);
+    throw error;
+  }
+}
+
 /** Puts a backup in place. Whatever it replaces moves to a folder in the home, whose path is given back. */
 export async function restoreBackup(
   home: string,
@@ -118,7 +146,7 @@ export async function restoreBackup(
   { force }: { force: boolean },
 ): Promise<string | undefined> {
   using archive = openBackup(file);
-  mkdirSync(home, { recursive: true, mode: 0o700 });
+  makeHome(home);
   checkIdle(home);
   if (!force && holdsChats(home)) {
     throw new UsageProblem(
@@ -131,7 +159,7 @@ export async function restoreBackup(
       unpack(archive, staging);
       unpackRecord(archive, join(staging, RECORD));
     } catch (error) {
-      throw new Problem(`${file} could not be restored: ${messageOf(error)}. Nothing was changed.`);
+      throw new Problem(`${file} could not be restored: ${causeOf(error)}. Nothing was changed.`);
     }
     const arriving = readdirSync(staging).filter((name) => name === RECORD || isContent(name) || isSealed(name));
     const withSecrets = arriving.some(isSealed);
@@ -139,10 +167,12 @@ export async function restoreBackup(
       (name) => name.startsWith(RECORD) || isContent(name) || (withSecrets && isSealed(name)),
     );
     const aside = leaving.length > 0 ? mkdtempSync(join(home, 'before-restore-')) : undefined;
-    for (const name of leaving) renameSync(join(home, name), join(aside ?? home, name));
     // The record comes last, so that it never names a kept copy that is not there yet.
-    for (const name of [...arriving.filter((other) => other !== RECORD), RECORD])
-      renameSync(join(staging, name), join(home, name));
+    const inOrder = [...arriving.filter((other) => other !== RECORD), RECORD];
+    moveAll([
+      ...leaving.map((name): Move => [join(home, name), join(aside ?? home, name)]),
+      ...inOrder.map((name): Move => [join(staging, name), join(home, name)]),
+    ]);
     return aside;
   } finally {
     await erase(staging);

@@ -2,8 +2,9 @@ import { createHash } from 'node:crypto';
 import { closeSync, createReadStream, existsSync, fsyncSync, openSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
-import { messageOf, Problem, UsageProblem } from '../../protocol/problem.ts';
+import { causeOf, Problem, UsageProblem } from '../../protocol/problem.ts';
 import type { Store } from '../../store/store.ts';
+import { isDamaged } from '../../store/trouble.ts';
 import { renameToFree } from '../carry.ts';
 import { raw, toEscaped } from '../escaped.ts';
 import { childrenOf, look, modeOf, typeOf } from '../look.ts';
@@ -60,7 +61,9 @@ export async function writeBackup(
     renameToFree(draft, file);
   } catch (error) {
     if (archive?.isOpen) archive.close();
-    rmSync(draft, { force: true });
-    throw new Problem(`No backup was written to ${file}: ${messageOf(error)}.`);
+    if (existsSync(draft)) rmSync(draft);
+    if (isDamaged(error)) throw error;
+    const cause = options.signal.aborted ? 'it was stopped' : causeOf(error);
+    throw new Problem(`No backup was written to ${file}: ${cause}.`);
   }
 }

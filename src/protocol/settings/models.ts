@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { PROVIDER_KINDS } from '../provider-kinds.ts';
 
-export const PROVIDER_NAME = /^[\w][\w.-]*$/;
+export const PROVIDER_NAME = /^[A-Za-z0-9][\w.-]*$/;
 
 const modelId = z.string().regex(/^[^/\s]+\/\S/, 'expected provider/name, such as "local/qwen3"');
 

@@ -1,12 +1,15 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type ParseError, parse } from 'jsonc-parser';
 import * as z from 'zod';
 import { isRecord } from '../../protocol/json.ts';
-import { codeOf, messageOf, UsageProblem } from '../../protocol/problem.ts';
+import { causeOf, UsageProblem } from '../../protocol/problem.ts';
 import { McpServer, type McpServerInput } from '../../protocol/settings/mcp.ts';
 import type { Store } from '../../store/store.ts';
-import { decodeTyped } from '../../store/typed.ts';
+import { readTyped } from '../../store/typed.ts';
+
+/** Claude Code keeps its history in the same file. */
+const MOST_FILE_BYTES = 100 * 1024 * 1024;
 
 /** A server in another assistant's settings: what Whelk would set, or why it leaves it out. */
 export type Found = { name: string } & ({ server: McpServerInput } | { skipped: string });
@@ -35,11 +38,9 @@ export function otherAssistants({ userHome, env }: Store): { assistant: string; 
 async function readSettings(path: string): Promise<unknown> {
   let text: string;
   try {
-    text = decodeTyped(readFileSync(path));
+    text = readTyped(path, MOST_FILE_BYTES);
   } catch (error) {
-    throw new UsageProblem(
-      `Whelk cannot read ${path}: ${codeOf(error) === 'ENOENT' ? 'it does not exist' : messageOf(error)}.`,
-    );
+    throw new UsageProblem(`Whelk cannot read ${path}: ${causeOf(error)}.`);
   }
   // A block that was pasted from a server's README may still have its fences.
   text = text.replace(/^```\w*[ \t]*$/gm, '');
