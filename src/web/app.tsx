@@ -27,7 +27,7 @@ function screenOf([page, id = '', subject = '']: string[], timeline?: Timeline |
   if (page === 'replay') return <Replay chat={id} subject={subject} />;
   if (page === 'activity') return <Activity />;
   if (page === 'scripts') return <Scripts />;
-  if (page === 'settings') return <Settings section={id} />;
+  if (page === 'settings') return <Settings tab={id} />;
   return page === 'health' ? <Health /> : <Home />;
 }
 
@@ -35,13 +35,13 @@ export function App(): ReactNode {
   const route = useRoute();
   const here = linkTo(...route);
   const { timeline, connection, pulse } = useStream(route[0] === 'chat' ? route[1] : undefined);
-  const [menuAt, setMenuAt] = useState<string>();
+  const [inMenu, setInMenu] = useState(false);
   const main = useRef<HTMLElement>(null);
   const screen = route[0] === 'settings' ? 'settings' : here;
 
   // Each new screen takes the focus, as a new page would.
   useEffect(() => {
-    setMenuAt(undefined);
+    setInMenu(false);
     if (!main.current?.contains(document.activeElement)) main.current?.focus();
   }, [screen]);
 
@@ -51,7 +51,7 @@ export function App(): ReactNode {
         <button type="button" className="skip button" onClick={() => main.current?.focus()}>
           Skip to the page
         </button>
-        <button type="button" className="icon-button" aria-label="Menu" onClick={() => setMenuAt(here)}>
+        <button type="button" className="icon-button" aria-label="Menu" onClick={() => setInMenu(true)}>
           <Menu />
         </button>
         <a className="brand" href={linkTo()}>
@@ -60,9 +60,9 @@ export function App(): ReactNode {
         </a>
       </header>
       <Sidebar here={here} />
-      {menuAt === here && (
-        <Dialog title="Whelk" kind="drawer" onClose={() => setMenuAt(undefined)}>
-          <Sidebar here={here} />
+      {inMenu && (
+        <Dialog title="Whelk" kind="drawer" onClose={() => setInMenu(false)}>
+          <Sidebar here={here} onLeave={() => setInMenu(false)} />
         </Dialog>
       )}
       <main ref={main} tabIndex={-1}>

@@ -5,7 +5,7 @@ import { counted } from '../protocol/text.ts';
 
 export const MODE_WORDS: Record<Mode, { name: string; about: string }> = {
   ask: { name: 'Ask first', about: 'Asks before it changes anything.' },
-  edits: { name: 'Change files', about: 'Changes files in the work folder without asking. You can undo it.' },
+  edits: { name: 'Allow edits', about: 'Changes files in the work folder without asking. You can undo it.' },
   auto: { name: 'Automatic', about: 'Gets on with it, and asks when something is risky.' },
   full: { name: 'Full trust', about: 'Asks only when the guard steps in, such as before data could leave.' },
 };
@@ -17,6 +17,8 @@ export const ANSWERED: Record<Answer, string> = {
   preview: 'Previewed the rest',
   deny: 'Denied',
 };
+
+export const chatName = (title: string): string => title || 'Untitled chat';
 
 /** The last part of a path. */
 export const nameOf = (path: string): string => path.split(/[\\/]/).findLast(Boolean) ?? path;

@@ -193,7 +193,7 @@ describe(...needsChromium('a chat in the app'), () => {
       { status: 401, text: 'Wrong key.' },
     ]);
     const { address, api } = await startApp({ settings: model.settings });
-    const { page, press, see, say, type, look } = await visit(address);
+    const { page, press, see, say, type, look, dialogCloses } = await visit(address);
     await say('Sort my receipts.');
     await see('Which year?');
     await look('question-options');
@@ -220,7 +220,8 @@ describe(...needsChromium('a chat in the app'), () => {
     await type('Search chats', 'überweis');
     await see('Paperwork');
     await look('menu');
-    await press('Close');
+    await press('Paperwork');
+    await dialogCloses();
     const here = page.url();
     await press('Delete this chat');
     await look('delete-chat');

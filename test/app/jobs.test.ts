@@ -43,7 +43,7 @@ describe(...needsChromium('the defining jobs in the app'), () => {
       expect.arrayContaining(['2021-04-03_09-30-17.jpg', 'DSC_0413.JPG', 'scan.jpg']),
     );
     await press(/^Renamed 10 of 12/);
-    await press(/10 times|11 times/);
+    await press(/^Moved a file.*10 times/);
     await press(/^Step \d+ .*IMG_2031/);
     await see('Given to Move');
     await look('story-opened');

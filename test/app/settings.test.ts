@@ -25,6 +25,8 @@ describe(...needsChromium('settings in the app'), () => {
     const { page, press, see, type, choose, look, goTo } = await visit(address);
     await goTo('Settings');
     await press('Connect a model');
+    await press(/^Anthropic/);
+    await press('Back');
     await press(/^Another server/);
     await type('Address', site.url('/v1'));
     await type('API key', 'wrong-key');

@@ -11,6 +11,7 @@ import {
 import { UsageProblem } from '../../protocol/problem.ts';
 import type { McpServerInput } from '../../protocol/settings/mcp.ts';
 import { counted } from '../../protocol/text.ts';
+import { commandWords, isAddress, pairsOf } from '../../protocol/typed-server.ts';
 import type { Store } from '../../store/store.ts';
 import type { DefineCommand } from '../command.ts';
 import { type Door, EXIT } from '../door.ts';
@@ -30,21 +31,12 @@ const USAGE = `Examples:
   whelk connect mcp tracker https://mcp.example.org/mcp
   whelk connect mcp --import`;
 
-function pairs(given: string[] | undefined, separator: string, form: string): Record<string, string> | undefined {
-  const entries = given?.map((text) => {
-    const at = text.indexOf(separator);
-    if (at < 1) throw new UsageProblem(`Write it as ${form}.`);
-    return [text.slice(0, at).trim(), text.slice(at + 1).trim()];
-  });
-  return entries && Object.fromEntries(entries);
-}
-
 function serverFrom(door: Door, words: string[], flags: Flags): McpServerInput {
   const [first = '', ...args] = words;
   const trust = flags.trust ? undefined : false;
-  if (/^https?:\/\//i.test(first)) {
+  if (isAddress(first)) {
     if (args.length > 0 || flags.env) throw new UsageProblem('A url takes no arguments and no --env. Use --header.');
-    return { url: first, headers: pairs(flags.header, ':', "--header 'Name: value'"), trust };
+    return { url: first, headers: pairsOf(flags.header, ':', "--header 'Name: value'"), trust };
   }
   if (flags.header) throw new UsageProblem('--header is for a url. Use --env for a command.');
   // A server starts in the person's home folder, unless its command names something in this one.
@@ -52,7 +44,7 @@ function serverFrom(door: Door, words: string[], flags: Flags): McpServerInput {
   return {
     command: first,
     args,
-    env: pairs(flags.env, '=', '--env NAME=value'),
+    env: pairsOf(flags.env, '=', '--env NAME=value'),
     cwd: isLocal ? door.cwd : undefined,
     trust,
   };
@@ -105,8 +97,7 @@ async function interview(door: Door, store: Store, flags: Flags): Promise<number
   if (typeof name !== 'string') return EXIT.stopped;
   const line = await text({ message: 'Its command or url', validate, output });
   if (typeof line !== 'string') return EXIT.stopped;
-  const words = (line.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? []).map((word) => word.replace(/(["'])(.*?)\1/g, '$2'));
-  return connect(door, store, name.trim(), words, flags);
+  return connect(door, store, name.trim(), commandWords(line), flags);
 }
 
 export const define: DefineCommand = (command, act) => {

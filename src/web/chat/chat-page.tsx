@@ -1,68 +1,15 @@
 import { MessageSquareOff } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
-import { isUnderWay, type Row, type Timeline } from '../../protocol/views/timeline.ts';
+import type { ReactNode } from 'react';
+import type { Timeline } from '../../protocol/views/timeline.ts';
 import { api } from '../api.ts';
-import { useLive, useLoad } from '../load.ts';
+import { useLive } from '../load.ts';
 import { Page, useTitle } from '../parts/page.tsx';
 import { Empty, Failure, Loading } from '../parts/states.tsx';
-import { QuestionCard } from '../question/question.tsx';
 import { linkTo } from '../route.ts';
+import { chatName } from '../words.ts';
 import { ChatHead } from './chat-head.tsx';
 import { Composer, useDraft } from './composer.tsx';
-import { useFollowEnd } from './follow-end.ts';
-import { ChatRow } from './rows.tsx';
-
-const PAGE_ROWS = 30;
-
-/** For a screen reader: a word when the chat starts, asks or ends, and none for each call. */
-function announcementOf({ question, underWay }: Timeline, rows: Row[]): string {
-  if (question) return `Whelk is asking: ${question.summary}`;
-  if (underWay.size > 0) return 'Whelk is working.';
-  const last = rows.findLast(({ type }) => ['message.text', 'script.run', 'changes.reverted'].includes(type));
-  if (last?.type === 'script.run') return `${last.title}: ${last.error ?? last.headline ?? last.status}`;
-  return last && 'text' in last ? last.text : '';
-}
-
-function Thread({ chat, timeline }: { chat: string; timeline: Timeline }): ReactNode {
-  const { question, underWay } = timeline;
-  const entries = [...timeline.rows];
-  const rows = entries.map(([, row]) => row);
-  const [hidden, setHidden] = useState(Math.max(0, rows.length - PAGE_ROWS));
-  const standings = useLoad('GET /chats/:chat/changes', { chat }, timeline.settled).value;
-  const scroller = useFollowEnd(question?.question ?? rows.findLast(({ type }) => type === 'turn.started'));
-  const shown = entries.slice(hidden);
-  const inStory = shown.some(([, row]) => row.type === 'script.run' && row.run === question?.run);
-  const thinking = underWay.size > 0 && !question && !rows.some((row) => row.type === 'script.run' && isUnderWay(row));
-  return (
-    <div className="scroller" ref={scroller}>
-      <div className="thread">
-        {hidden > 0 && (
-          <button type="button" className="more" onClick={() => setHidden(Math.max(0, hidden - PAGE_ROWS))}>
-            Show earlier messages
-          </button>
-        )}
-        {shown.map(([key, row]) => (
-          <ChatRow
-            key={key}
-            row={row}
-            standings={standings}
-            busy={underWay.size > 0}
-            question={row.type === 'script.run' && row.run === question?.run ? question : undefined}
-          />
-        ))}
-        {question && !inStory && (
-          <div className="card asking">
-            <QuestionCard key={question.question} question={question} />
-          </div>
-        )}
-        {thinking && <Loading text="Working…" />}
-        <p className="unseen" role="status">
-          {announcementOf(timeline, rows)}
-        </p>
-      </div>
-    </div>
-  );
-}
+import { Thread } from './thread.tsx';
 
 function Dock({ chat, timeline }: { chat: string; timeline: Timeline }): ReactNode {
   const { value: overview, error, reload } = useLive('GET /overview', {});
@@ -95,7 +42,7 @@ function Dock({ chat, timeline }: { chat: string; timeline: Timeline }): ReactNo
 }
 
 function Chat({ chat, timeline }: { chat: string; timeline: Timeline }): ReactNode {
-  const title = timeline.options.title || 'Untitled chat';
+  const title = chatName(timeline.options.title);
   useTitle(timeline.question ? `Needs you: ${title}` : title);
   return (
     <>

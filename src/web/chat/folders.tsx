@@ -5,7 +5,7 @@ import { api } from '../api.ts';
 import { useLoad } from '../load.ts';
 import { FormDialog } from '../parts/dialog.tsx';
 import { Field } from '../parts/fields.tsx';
-import { usePaged } from '../parts/more.tsx';
+import { usePaged } from '../parts/paged.tsx';
 import { Choice, Picker } from '../parts/picker.tsx';
 import { nameOf } from '../words.ts';
 

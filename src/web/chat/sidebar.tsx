@@ -4,7 +4,7 @@ import type { ChatLine } from '../../protocol/api-chats.ts';
 import { useLive } from '../load.ts';
 import { Spinner } from '../parts/states.tsx';
 import { linkTo } from '../route.ts';
-import { dayOf } from '../words.ts';
+import { chatName, dayOf } from '../words.ts';
 
 const PAGE_CHATS = 100;
 const PAGES = [
@@ -18,7 +18,7 @@ function ChatLink({ line, here }: { line: ChatLine; here: string }): ReactNode {
   const link = linkTo('chat', line.chat);
   return (
     <a href={link} aria-current={here === link ? 'page' : undefined}>
-      <span className="grow clip">{line.title || 'Untitled chat'}</span>
+      <span className="grow clip">{chatName(line.title)}</span>
       {line.status === 'waiting' && <span className="badge warn">Needs you</span>}
       {line.status === 'working' && (
         <span role="img" aria-label="Working" className="line">
@@ -29,12 +29,17 @@ function ChatLink({ line, here }: { line: ChatLine; here: string }): ReactNode {
   );
 }
 
-export const Sidebar = memo(function Sidebar({ here }: { here: string }): ReactNode {
+/** `onLeave` hears of every link that is followed, also one to the page that is open. */
+export const Sidebar = memo(function Sidebar({ here, onLeave }: { here: string; onLeave?(): void }): ReactNode {
   const [search, setSearch] = useState('');
   const [limit, setLimit] = useState(PAGE_CHATS);
   const chats = useLive('GET /chats', { search: search.trim() || undefined, limit }).value;
   return (
-    <nav className="sidebar" aria-label="Chats and pages">
+    <nav
+      className="sidebar"
+      aria-label="Chats and pages"
+      onClickCapture={({ target }) => (target as Element).closest('a') && onLeave?.()}
+    >
       <a className="button" href={linkTo()}>
         <SquarePen />
         New chat

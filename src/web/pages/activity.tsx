@@ -7,7 +7,7 @@ import { Page } from '../parts/page.tsx';
 import { Empty, Loaded } from '../parts/states.tsx';
 import { linkTo } from '../route.ts';
 import { UndoButton } from '../undo/button.tsx';
-import { dayOf, timeOf } from '../words.ts';
+import { chatName, dayOf, textOf, timeOf } from '../words.ts';
 
 const PAGE_LINES = 50;
 
@@ -29,10 +29,10 @@ function Line({ line }: { line: ActivityLine }): ReactNode {
       </span>
       <div className="line wrap grow">
         <span className="grow">
-          {text}
+          {textOf(text)}
           {byScript && ', by a script'}
           <small>
-            {timeOf(at)} · <a href={linkTo('chat', chat)}>{chatTitle || 'Untitled chat'}</a>
+            {timeOf(at)} · <a href={linkTo('chat', chat)}>{chatName(chatTitle)}</a>
           </small>
         </span>
         {standing.unknown > 0 && <span className="badge warn">May or may not have happened</span>}
@@ -54,7 +54,7 @@ export function Activity(): ReactNode {
     onChange: ({ target }: { target: { value: string } }) => setFilter({ ...filter, [key]: target.value || undefined }),
   });
   const kinds = Object.entries(KINDS).map(([kind, [, name]]) => [kind, name] as const);
-  const titles = chats.map(({ chat, title }) => [chat, title || 'Untitled chat'] as const);
+  const titles = chats.map(({ chat, title }) => [chat, chatName(title)] as const);
   const empty = Object.values(filter).some(Boolean) ? (
     <Empty icon={History} title="Nothing matches">
       Try other words, or another kind or chat.

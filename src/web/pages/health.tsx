@@ -6,6 +6,7 @@ import { api } from '../api.ts';
 import { useLoad } from '../load.ts';
 import { Advice } from '../parts/advice.tsx';
 import { FormDialog } from '../parts/dialog.tsx';
+import { DialogButton } from '../parts/dialog-buttons.tsx';
 import { Page, Section } from '../parts/page.tsx';
 import { Loaded } from '../parts/states.tsx';
 import { linkTo } from '../route.ts';
@@ -17,46 +18,49 @@ const GROUPS = [
 ] as const;
 
 /** Where in Settings a finding is dealt with. */
-const SECTIONS: [RegExp, string][] = [
+const TABS: [RegExp, string][] = [
   [/^MCP/, 'servers'],
   [/model|^Fallback/i, 'models'],
   [/mail/i, 'mail'],
 ];
 
 function FreeSpace({ onFreed }: { onFreed(): void }): ReactNode {
-  const [asking, setAsking] = useState(false);
   const [freed, setFreed] = useState<number>();
   async function free(): Promise<void> {
     setFreed((await api('POST /health/free', {})).bytes);
     onFreed();
   }
+  const confirm = (onClose: () => void): ReactNode => (
+    <FormDialog title="Free this space?" submit="Free it" danger onSubmit={free} onClose={onClose}>
+      <p>
+        Whelk gives up its copies of what it deleted or replaced. Nothing that it has done so far can be undone or
+        resumed afterwards. Your files stay as they are now.
+      </p>
+    </FormDialog>
+  );
   return (
     <>
       <span role="status" className="soft">
         {freed !== undefined && `Freed ${sizeText(freed)}.`}
       </span>
-      <button type="button" className="button" onClick={() => setAsking(true)}>
-        Free it now
-      </button>
-      {asking && (
-        <FormDialog title="Free this space?" submit="Free it" danger onSubmit={free} onClose={() => setAsking(false)}>
-          <p>
-            Whelk gives up its copies of what it deleted or replaced. Nothing that it has done so far can be undone or
-            resumed afterwards. Your files stay as they are now.
-          </p>
-        </FormDialog>
-      )}
+      <DialogButton dialog={confirm}>Free it now</DialogButton>
     </>
   );
 }
 
-function Words({ finding: { name, status, text, fix }, onChange }: { finding: Finding; onChange(): void }): ReactNode {
-  const section = status !== 'ok' && SECTIONS.find(([pattern]) => pattern.test(name))?.[1];
+function FindingLine({
+  finding: { name, status, text, fix },
+  onChange,
+}: {
+  finding: Finding;
+  onChange(): void;
+}): ReactNode {
+  const tab = status !== 'ok' && TABS.find(([pattern]) => pattern.test(name))?.[1];
   const verb = status === 'off' ? 'Set up' : 'Fix';
   // The button does what such a command would.
-  const advice = section && fix?.includes('whelk connect') ? undefined : fix;
+  const advice = tab && fix?.includes('whelk connect') ? undefined : fix;
   return (
-    <div className="line wrap grow finding">
+    <div className="line wrap grow roomy">
       <div className="grow">
         <strong>{name}</strong>
         <p className="soft">
@@ -69,8 +73,8 @@ function Words({ finding: { name, status, text, fix }, onChange }: { finding: Fi
         )}
       </div>
       {name === 'Undo' && <FreeSpace onFreed={onChange} />}
-      {section && (
-        <a className="button" href={linkTo('settings', section)} aria-label={`${verb}: ${name}`}>
+      {tab && (
+        <a className="button" href={linkTo('settings', tab)} aria-label={`${verb}: ${name}`}>
           {verb}
         </a>
       )}
@@ -94,7 +98,7 @@ function Findings(): ReactNode {
                       <span className={`emblem ${tone}`}>
                         <Icon />
                       </span>
-                      <Words finding={finding} onChange={load.reload} />
+                      <FindingLine finding={finding} onChange={load.reload} />
                     </li>
                   ))}
                 </ul>

@@ -7,13 +7,13 @@ import { api } from '../api.ts';
 import { FolderNote, FolderPicker } from '../chat/folders.tsx';
 import { ModePicker } from '../chat/pickers.tsx';
 import { useLive } from '../load.ts';
-import { Script } from '../parts/code.tsx';
 import { FormDialog } from '../parts/dialog.tsx';
+import { DialogButton, RemoveButton } from '../parts/dialog-buttons.tsx';
 import { Tick } from '../parts/fields.tsx';
 import { Fold } from '../parts/fold.tsx';
 import { Page, Section } from '../parts/page.tsx';
-import { RemoveButton } from '../parts/remove.tsx';
 import { type FlatSchema, SchemaFields, valuesOf } from '../parts/schema-fields.tsx';
+import { Script } from '../parts/script.tsx';
 import { Empty, Failure, Loaded } from '../parts/states.tsx';
 import { goTo } from '../route.ts';
 
@@ -68,7 +68,6 @@ function RunDialog(props: { script: SavedScript; overview: Overview; onClose(): 
 }
 
 function Card({ script, overview }: { script: SavedScript; overview?: Overview }): ReactNode {
-  const [running, setRunning] = useState(false);
   const { name, title, description, problem, shipped } = script;
   return (
     <li className="card offer">
@@ -77,10 +76,13 @@ function Card({ script, overview }: { script: SavedScript; overview?: Overview }
       <Failure error={problem} />
       <div className="line">
         {problem === undefined && (
-          <button type="button" className="button" aria-label={`Run: ${title}`} onClick={() => setRunning(true)}>
+          <DialogButton
+            aria-label={`Run: ${title}`}
+            dialog={(onClose) => overview && <RunDialog {...{ script, overview, onClose }} />}
+          >
             <Play />
             Run
-          </button>
+          </DialogButton>
         )}
         <span className="grow mono soft clip">{name}</span>
         {!shipped && (
@@ -89,7 +91,6 @@ function Card({ script, overview }: { script: SavedScript; overview?: Overview }
           </RemoveButton>
         )}
       </div>
-      {running && overview && <RunDialog script={script} overview={overview} onClose={() => setRunning(false)} />}
     </li>
   );
 }

@@ -3,7 +3,7 @@ import { linkTo } from '../route.ts';
 
 /** A sentence that sends the person to the terminal for what Settings does too. */
 const CONNECT = /(?<=^|\.\s)(?:[^.\n]|\.(?=\S)){0,200}?whelk connect ?(\w*)[^.\n]*\.?/;
-const SECTIONS = new Map([
+const TABS = new Map([
   ['mail', 'mail'],
   ['mcp', 'servers'],
 ]);
@@ -15,7 +15,7 @@ export function Advice({ text }: { text: string }): ReactNode {
     .split(/`([^`\n]+)`/)
     .map((piece, place) => (place % 2 ? createElement('code', null, piece) : piece));
   const link = sentence && (
-    <a className="to-settings" href={linkTo('settings', SECTIONS.get(kind) ?? 'models')}>
+    <a className="to-settings" href={linkTo('settings', TABS.get(kind) ?? 'models')}>
       Open Settings
     </a>
   );

@@ -1,8 +1,9 @@
 import { X } from 'lucide-react';
 import { type ReactNode, useEffect, useId, useLayoutEffect, useRef, useState } from 'react';
 import { createPortal } from 'react-dom';
-import { useAction } from '../load.ts';
-import { Failure, Spinner } from './states.tsx';
+import { useAction } from '../action.ts';
+import { BusyButton } from './busy-button.tsx';
+import { Failure } from './states.tsx';
 
 interface DialogProps {
   title: string;
@@ -78,10 +79,9 @@ export function FormDialog({
         <div className="dialog-foot">
           {action.busy && meanwhile}
           <Failure error={action.error} />
-          <button type="submit" className={danger ? 'button danger' : 'button primary'} aria-disabled={action.busy}>
-            {action.busy && <Spinner />}
+          <BusyButton type="submit" className={danger ? 'button danger' : 'button primary'} busy={action.busy}>
             {submit}
-          </button>
+          </BusyButton>
           {also}
           <button type="button" className="button quiet" onClick={dialog.onClose}>
             Cancel

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import ReactMarkdown, { type Components } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
-import { Block } from './code.tsx';
+import { Block, Sheet } from './boxes.tsx';
 
 function Link({ href, children }: { href?: string; children?: ReactNode }): ReactNode {
   if (!href || !/^(https?|mailto):/i.test(href)) return children;
@@ -20,10 +20,9 @@ const COMPONENTS: Components = {
   img: ({ alt }) => <span className="badge">Picture not loaded{alt ? `: ${alt}` : ''}</span>,
   pre: ({ children }) => <Block className="code">{children}</Block>,
   table: ({ children }) => (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it
-    <div className="card sheet" tabIndex={0}>
+    <Sheet>
       <table>{children}</table>
-    </div>
+    </Sheet>
   ),
   input: ({ checked }) => (checked ? '☑' : '☐'),
   ...{ h1: Heading, h2: Heading, h3: Heading, h4: Heading, h5: Heading, h6: Heading },

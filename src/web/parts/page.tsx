@@ -27,7 +27,7 @@ export function Page(props: { title: string; about?: string; action?: ReactNode;
 export function Section(props: { title: string; about?: string; action?: ReactNode; children: ReactNode }): ReactNode {
   return (
     <section className="stack">
-      <div className="line wrap">
+      <div className="line wrap roomy">
         <div className="grow">
           <h2>{props.title}</h2>
           {props.about && <p className="soft">{props.about}</p>}

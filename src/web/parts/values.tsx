@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { isRecord } from '../../protocol/json.ts';
 import { labelOf, textOf } from '../words.ts';
-import { Block } from './code.tsx';
+import { Block } from './boxes.tsx';
 
 const INLINE_CHARS = 200;
 

@@ -1,75 +1,12 @@
-import { ArrowRight, CircleHelp, ShieldAlert } from 'lucide-react';
-import { memo, type ReactNode, useCallback, useMemo, useState } from 'react';
-import { isRecord } from '../../protocol/json.ts';
-import { flagsOf, type PlanRow, rowsToShow } from '../../protocol/question.ts';
+import { CircleHelp } from 'lucide-react';
+import { type ReactNode, useCallback, useMemo } from 'react';
+import { flagsOf, rowsToShow } from '../../protocol/question.ts';
 import { counted, figure } from '../../protocol/text.ts';
 import { useKept } from '../kept.ts';
-import { Diff } from '../parts/code.tsx';
-import { usePaged } from '../parts/more.tsx';
-import { Thumbnail } from '../parts/thumbnail.tsx';
-import { Values } from '../parts/values.tsx';
+import { usePaged } from '../parts/paged.tsx';
 import { textOf } from '../words.ts';
 import { Answers, type AskingProps } from './answers.tsx';
-
-function Gist({ row: { tool, input, summary } }: { row: PlanRow }): ReactNode {
-  if (!isRecord(input)) return textOf(summary);
-  if (tool === 'Move') {
-    return (
-      <span className="pair">
-        <bdi className="soft">{textOf(input.from)}</bdi>
-        <ArrowRight role="img" aria-label="becomes" />
-        <bdi>{textOf(input.to)}</bdi>
-      </span>
-    );
-  }
-  if (tool !== 'MailSend' || !input.to) return textOf(summary);
-  return (
-    <>
-      <bdi>Send to {[input.to, input.cc ?? [], input.bcc ?? []].flat().map(textOf).join(', ')}</bdi>
-      <small>{textOf(input.subject)}</small>
-    </>
-  );
-}
-
-interface LineProps {
-  chat: string;
-  row: PlanRow;
-  ticked: boolean;
-  onTick(step: number): void;
-}
-
-const Line = memo(function Line({ chat, row, ticked, onTick }: LineProps): ReactNode {
-  const [open, setOpen] = useState(false);
-  const { input, diff, summary, step, tool } = row;
-  return (
-    <tr className={ticked ? undefined : 'unticked'}>
-      <td>
-        <input type="checkbox" aria-label={summary} checked={ticked} onChange={() => onTick(step)} />
-      </td>
-      <td>
-        <div className="line gist">
-          {isRecord(input) && <Thumbnail chat={chat} path={input.from ?? input.path} />}
-          <span className="grow">
-            <Gist row={row} />
-          </span>
-          {tool !== 'Move' && (
-            <button type="button" className="button quiet" aria-expanded={open} onClick={() => setOpen(!open)}>
-              Details
-            </button>
-          )}
-        </div>
-        {flagsOf(row).map((text) => (
-          <p key={text} className="reason">
-            <ShieldAlert />
-            {text}
-          </p>
-        ))}
-        {open && <Values input={input} />}
-        {diff && <Diff diff={diff} />}
-      </td>
-    </tr>
-  );
-});
+import { PlanLine } from './plan-line.tsx';
 
 export function Plan({ question, onReply }: AskingProps): ReactNode {
   const { chat, uncertainFrom } = question;
@@ -133,7 +70,7 @@ export function Plan({ question, onReply }: AskingProps): ReactNode {
           </thead>
           <tbody>
             {shown.map((row) => (
-              <Line key={row.step} {...{ chat, row, onTick }} ticked={!skip.has(row.step)} />
+              <PlanLine key={row.step} {...{ chat, row, onTick }} ticked={!skip.has(row.step)} />
             ))}
           </tbody>
         </table>

@@ -1,11 +1,10 @@
 import { ShieldAlert } from 'lucide-react';
 import { type ReactNode, useEffect, useRef } from 'react';
 import type { EventOf } from '../../protocol/events.ts';
-import { isRecord } from '../../protocol/json.ts';
 import { isAboutOneMail, type Reply } from '../../protocol/question.ts';
+import { useAction } from '../action.ts';
 import { api } from '../api.ts';
-import { useAction } from '../load.ts';
-import { Diff } from '../parts/code.tsx';
+import { Diff } from '../parts/diff.tsx';
 import { Fold } from '../parts/fold.tsx';
 import { Failure } from '../parts/states.tsx';
 import { Thumbnail } from '../parts/thumbnail.tsx';
@@ -21,7 +20,7 @@ function CallQuestion({ question, onReply }: AskingProps): ReactNode {
     <>
       <h2>{textOf(summary)}</h2>
       <div className="card call">
-        {isRecord(input) && <Thumbnail chat={chat} path={input.from ?? input.path ?? input.file_path} />}
+        <Thumbnail chat={chat} input={input} />
         <div className="stack tight grow">
           {diff && <Diff diff={diff} />}
           {diff || isAboutOneMail(question) ? (

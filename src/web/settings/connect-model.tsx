@@ -70,7 +70,14 @@ function Offers({ onPick, onClose }: { onPick(offer: Offer): void; onClose(): vo
   );
 }
 
-function Reach(props: { offer: Offer; onReached(draft: Draft, models: Listed): void; onClose(): void }): ReactNode {
+interface ReachProps {
+  offer: Offer;
+  onReached(draft: Draft, models: Listed): void;
+  onBack(): void;
+  onClose(): void;
+}
+
+function Reach(props: ReachProps): ReactNode {
   const { title, about, draft: start, install } = props.offer;
   const asksAddress = start.kind === 'openai-compatible' && !start.baseUrl;
   const asksKey = start.kind !== 'codex' && !start.baseUrl;
@@ -95,6 +102,11 @@ function Reach(props: { offer: Offer; onReached(draft: Draft, models: Listed): v
       title={title}
       submit={install ? 'Install and continue' : 'Continue'}
       meanwhile={<SignIn waiting={install ? 'Installing. This can take a few minutes.' : undefined} />}
+      also={
+        <button type="button" className="button" onClick={props.onBack}>
+          Back
+        </button>
+      }
       onSubmit={reach}
       onClose={props.onClose}
     >
@@ -159,5 +171,12 @@ export function ConnectModel({ onClose }: { onClose(): void }): ReactNode {
   const [reached, setReached] = useState<{ draft: Draft; models: Listed }>();
   if (!offer) return <Offers onPick={setOffer} onClose={onClose} />;
   if (reached) return <Pick {...reached} onClose={onClose} />;
-  return <Reach offer={offer} onReached={(draft, models) => setReached({ draft, models })} onClose={onClose} />;
+  return (
+    <Reach
+      offer={offer}
+      onReached={(draft, models) => setReached({ draft, models })}
+      onBack={() => setOffer(undefined)}
+      onClose={onClose}
+    />
+  );
 }

@@ -1,10 +1,11 @@
 import { type ReactNode, useState } from 'react';
 import type { AnswerOf } from '../../protocol/api.ts';
 import type { Imported } from '../../protocol/api-connect.ts';
+import { useAction } from '../action.ts';
 import { api } from '../api.ts';
-import { useAction, useLoad } from '../load.ts';
+import { useLoad } from '../load.ts';
 import { Advice } from '../parts/advice.tsx';
-import { BusyButton } from '../parts/buttons.tsx';
+import { BusyButton } from '../parts/busy-button.tsx';
 import { Section } from '../parts/page.tsx';
 import { Failure } from '../parts/states.tsx';
 

@@ -4,11 +4,10 @@ import type { SettingsView } from '../../protocol/api-settings.ts';
 import type { MailServer } from '../../protocol/settings/mail.ts';
 import { api } from '../api.ts';
 import { useLoad } from '../load.ts';
-import { AddButton } from '../parts/add.tsx';
 import { FormDialog } from '../parts/dialog.tsx';
+import { AddButton, RemoveButton } from '../parts/dialog-buttons.tsx';
 import { Field, Select, typed } from '../parts/fields.tsx';
 import { Section } from '../parts/page.tsx';
-import { RemoveButton } from '../parts/remove.tsx';
 import { Empty } from '../parts/states.tsx';
 
 const SECURITY = [

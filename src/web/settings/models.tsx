@@ -3,12 +3,11 @@ import { type ReactNode, useRef, useState } from 'react';
 import type { RequestOf } from '../../protocol/api.ts';
 import type { SettingsView } from '../../protocol/api-settings.ts';
 import { PROVIDERS } from '../../protocol/provider-kinds.ts';
+import { useAction } from '../action.ts';
 import { api } from '../api.ts';
-import { useAction } from '../load.ts';
-import { AddButton } from '../parts/add.tsx';
+import { AddButton, RemoveButton } from '../parts/dialog-buttons.tsx';
 import { Select } from '../parts/fields.tsx';
 import { Section } from '../parts/page.tsx';
-import { RemoveButton } from '../parts/remove.tsx';
 import { Empty, Failure } from '../parts/states.tsx';
 import { Switch } from '../parts/switch.tsx';
 import { ConnectModel, iconOf } from './connect-model.tsx';
@@ -76,8 +75,8 @@ function Provider(props: { provider: SettingsView['providers'][number]; onRemove
       {models.map(({ id, tools }) => (
         <Switch
           key={id}
-          label={id.slice(name.length + 1)}
-          hint={tools ? 'Can use tools' : tools === false ? 'Can only chat' : 'Not known to use tools'}
+          label={`Let ${id.slice(name.length + 1)} use tools`}
+          hint={tools ? undefined : tools === false ? 'It can only chat.' : 'Its server does not say whether it can.'}
           on={tools === true}
           onChange={(on) => api('PATCH /models', { model: id, tools: on })}
         />

@@ -2,13 +2,13 @@ import { ListChecks, ShieldCheck } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { SettingsView } from '../../protocol/api-settings.ts';
 import type { Match, YourRule } from '../../protocol/settings/guard.ts';
+import { useAction } from '../action.ts';
 import { api } from '../api.ts';
-import { useAction, useLoad } from '../load.ts';
-import { AddButton } from '../parts/add.tsx';
+import { useLoad } from '../load.ts';
 import { FormDialog } from '../parts/dialog.tsx';
+import { AddButton, RemoveButton } from '../parts/dialog-buttons.tsx';
 import { Field, Select, typed } from '../parts/fields.tsx';
 import { Section } from '../parts/page.tsx';
-import { RemoveButton } from '../parts/remove.tsx';
 import { Empty, Failure } from '../parts/states.tsx';
 import { dayOf, labelOf } from '../words.ts';
 

@@ -2,36 +2,25 @@ import { Plug } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { SettingsView } from '../../protocol/api-settings.ts';
 import { counted } from '../../protocol/text.ts';
+import { commandWords, isAddress, pairsOf } from '../../protocol/typed-server.ts';
+import { useAction } from '../action.ts';
 import { api } from '../api.ts';
-import { useAction } from '../load.ts';
-import { AddButton } from '../parts/add.tsx';
+import { BusyButton } from '../parts/busy-button.tsx';
 import { FormDialog } from '../parts/dialog.tsx';
+import { AddButton, RemoveButton } from '../parts/dialog-buttons.tsx';
 import { Field, Lines, Tick, typed } from '../parts/fields.tsx';
 import { Section } from '../parts/page.tsx';
-import { RemoveButton } from '../parts/remove.tsx';
-import { Empty, Failure, Spinner } from '../parts/states.tsx';
+import { Empty, Failure } from '../parts/states.tsx';
 import { ImportServers } from './import-servers.tsx';
 import { SignIn } from './sign-in.tsx';
 
-const isAddress = (text: string): boolean => /^\s*https?:\/\//i.test(text);
-
-function pairsOf(text: string | undefined, separator: string, form: string): Record<string, string> | undefined {
-  const pairs = text?.split(/\s*\n\s*/).map((line) => {
-    const at = line.indexOf(separator);
-    if (at < 1) throw new Error(`Write each line as ${form}.`);
-    return [line.slice(0, at).trim(), line.slice(at + 1).trim()];
-  });
-  return pairs && Object.fromEntries(pairs);
-}
-
 function connect(form: FormData, closed: AbortSignal): Promise<unknown> {
-  const [name = '', where = '', pairs] = ['name', 'where', 'pairs'].map((key) => typed(form, key));
-  const [command, ...args] = (where.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? []).map((word) =>
-    word.replace(/(["'])(.*?)\1/g, '$2'),
-  );
+  const [name = '', where = '', text] = ['name', 'where', 'pairs'].map((key) => typed(form, key));
+  const [command, ...args] = commandWords(where);
+  const lines = text?.split(/\s*\n\s*/);
   const server = isAddress(where)
-    ? { url: where, headers: pairsOf(pairs, ':', 'Name: value') }
-    : { command, args, env: pairsOf(pairs, '=', 'NAME=value') };
+    ? { url: where, headers: pairsOf(lines, ':', 'Name: value') }
+    : { command, args, env: pairsOf(lines, '=', 'NAME=value') };
   return api('POST /servers', { name, ...server, trust: form.has('wary') ? false : undefined }, closed);
 }
 
@@ -91,16 +80,9 @@ function Server({ server: { name, where, trust, disabled } }: { server: Settings
           </small>
           <small role="status">{tools !== undefined && `It works, and has ${counted(tools, 'tool')}.`}</small>
         </span>
-        <button
-          type="button"
-          className="button"
-          aria-label={`Test ${name}`}
-          aria-disabled={action.busy}
-          onClick={() => action.run(test)}
-        >
-          {action.busy && <Spinner />}
+        <BusyButton aria-label={`Test ${name}`} busy={action.busy} onClick={() => action.run(test)}>
           Test
-        </button>
+        </BusyButton>
         <RemoveButton what={name} onRemove={() => api('DELETE /servers/:name', { name })}>
           Whelk forgets the server, its keys and its sign-in.
         </RemoveButton>

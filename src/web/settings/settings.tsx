@@ -22,9 +22,9 @@ const TABS: [Tab, ...Tab[]] = [
   ['skills', 'Skills', Skills],
 ];
 
-export function Settings({ section }: { section: string }): ReactNode {
+export function Settings({ tab }: { tab: string }): ReactNode {
   const load = useLive('GET /settings', {});
-  const [current, , Body] = TABS.find(([id]) => id === section) ?? TABS[0];
+  const [current, , Body] = TABS.find(([id]) => id === tab) ?? TABS[0];
   return (
     <Page title="Settings">
       <nav className="tabs" aria-label="Settings">

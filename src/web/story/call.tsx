@@ -2,15 +2,15 @@ import type { ReactNode } from 'react';
 import { counted } from '../../protocol/text.ts';
 import type { Asked, CallLine } from '../../protocol/views/story.ts';
 import { useLoad } from '../load.ts';
-import { Block } from '../parts/code.tsx';
+import { Block } from '../parts/boxes.tsx';
 import { Fold } from '../parts/fold.tsx';
 import { Loaded, Loading } from '../parts/states.tsx';
 import { Values } from '../parts/values.tsx';
-import { ANSWERED } from '../words.ts';
+import { ANSWERED, textOf } from '../words.ts';
 
-type Standing = Pick<CallLine, 'call' | 'status' | 'rehearsed'>;
+type CallState = Pick<CallLine, 'call' | 'status' | 'rehearsed'>;
 
-export function CallBadge({ status, rehearsed }: Omit<Standing, 'call'>): ReactNode {
+export function CallBadge({ status, rehearsed }: Omit<CallState, 'call'>): ReactNode {
   if (status === 'failed') return <span className="badge bad">Failed</span>;
   if (status === 'declined') return <span className="badge warn">Not allowed</span>;
   if (status === 'running') return <span className="badge">Not finished</span>;
@@ -34,15 +34,15 @@ function Finished({ call }: { call: string }): ReactNode {
 }
 
 /** A call's whole input and its answer. */
-export function CallDetail({ call, status }: Standing): ReactNode {
+export function CallDetail({ call, status }: CallState): ReactNode {
   return status === 'running' ? <Loading text="No answer so far." /> : <Finished key={call} call={call} />;
 }
 
-export function CallFold(props: Standing & { lead?: string; text: string }): ReactNode {
+export function CallFold(props: CallState & { lead?: string; text: string }): ReactNode {
   const head = (
     <>
       {props.lead && <span className="lead">{props.lead}</span>}
-      <span className="grow clip">{props.text}</span>
+      <span className="grow clip">{textOf(props.text)}</span>
       <CallBadge {...props} />
     </>
   );

@@ -1,5 +1,5 @@
 import { Bookmark, Footprints } from 'lucide-react';
-import { type ReactNode, useMemo, useState } from 'react';
+import { type ReactNode, useMemo } from 'react';
 import type { AnswerOf } from '../../protocol/api.ts';
 import type { EventOf } from '../../protocol/events.ts';
 import { counted, figure } from '../../protocol/text.ts';
@@ -7,9 +7,11 @@ import { returnedOf, type Table } from '../../protocol/views/returned.ts';
 import type { Asked, CallLine } from '../../protocol/views/story.ts';
 import { isUnderWay, labelIn } from '../../protocol/views/timeline.ts';
 import { useLoad } from '../load.ts';
-import { Block, Script } from '../parts/code.tsx';
+import { Block, Sheet } from '../parts/boxes.tsx';
+import { DialogButton } from '../parts/dialog-buttons.tsx';
 import { Fold } from '../parts/fold.tsx';
-import { usePaged } from '../parts/more.tsx';
+import { usePaged } from '../parts/paged.tsx';
+import { Script } from '../parts/script.tsx';
 import { Loaded } from '../parts/states.tsx';
 import { linkTo } from '../route.ts';
 import { spentOf, textOf } from '../words.ts';
@@ -27,6 +29,8 @@ function Part({ title, children }: { title: string; children: ReactNode }): Reac
   );
 }
 
+const isTroubled = ({ status }: CallLine): boolean => status === 'failed' || status === 'declined';
+
 function Calls({ calls }: { calls: CallLine[] }): ReactNode {
   const [troubled, fine] = [calls.filter(isTroubled), calls.filter((line) => !isTroubled(line))];
   const [shown, more] = usePaged([...troubled, ...fine]);
@@ -40,15 +44,13 @@ function Calls({ calls }: { calls: CallLine[] }): ReactNode {
   );
 }
 
-const isTroubled = ({ status }: CallLine): boolean => status === 'failed' || status === 'declined';
-
 function Group({ label, calls }: { label: string; calls: CallLine[] }): ReactNode {
   const troubled = calls.filter(isTroubled).length;
   const head = (
     <>
       <span className="grow">{label}</span>
       {troubled > 0 && <span className="badge warn">{figure(troubled)} not done</span>}
-      <span className="soft figures">{counted(calls.length, 'time')}</span>
+      <span className="soft figures">{counted(calls.length - troubled, 'time')}</span>
     </>
   );
   return (
@@ -67,7 +69,7 @@ function Questions({ asked }: { asked: Asked[] }): ReactNode {
       {shown.map(([place, one]) => (
         <div key={place} className="row">
           <span className="grow">
-            {one.summary}
+            {textOf(one.summary)}
             <small>{one.reason}</small>
             {one.detail && <small>Answer: {one.detail}</small>}
           </span>
@@ -82,8 +84,7 @@ function Questions({ asked }: { asked: Asked[] }): ReactNode {
 function ReturnedTable({ columns, rows }: Table): ReactNode {
   const [shown, more] = usePaged([...rows.entries()], { eager: true });
   return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it
-    <div className="card sheet" tabIndex={0}>
+    <Sheet>
       <table>
         <thead>
           <tr>
@@ -103,7 +104,7 @@ function ReturnedTable({ columns, rows }: Table): ReactNode {
         </tbody>
       </table>
       {more}
-    </div>
+    </Sheet>
   );
 }
 
@@ -120,7 +121,6 @@ function Returned({ result }: { result: string }): ReactNode {
 
 function Details({ run, details }: { run: EventOf<'script.run'>; details: AnswerOf<'GET /runs/:run'> }): ReactNode {
   const { groups, asked, notes, script, turn } = details;
-  const [saving, setSaving] = useState(false);
   const spent = [turn && spentOf(turn), run.usage && `${spentOf({ usage: run.usage })} for judging items`];
   return (
     <>
@@ -154,12 +154,11 @@ function Details({ run, details }: { run: EventOf<'script.run'>; details: Answer
           <Footprints />
           Replay
         </a>
-        <button type="button" className="button" onClick={() => setSaving(true)}>
+        <DialogButton dialog={(onClose) => <SaveDialog run={run.run} header={details.header} onClose={onClose} />}>
           <Bookmark />
           Save this script
-        </button>
+        </DialogButton>
       </div>
-      {saving && <SaveDialog run={run.run} header={details.header} onClose={() => setSaving(false)} />}
     </>
   );
 }

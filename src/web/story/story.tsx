@@ -1,49 +1,18 @@
-import { Ban, Check, ChevronDown, CircleAlert, Hand, Pause, Play, Square, Undo2 } from 'lucide-react';
-import { type FocusEvent, type ReactNode, type RefObject, useEffect, useRef, useState } from 'react';
+import { ChevronDown, Play, Square } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
 import type { Standing } from '../../protocol/api-changes.ts';
 import type { EventOf, Run } from '../../protocol/events.ts';
-import { counted, figure } from '../../protocol/text.ts';
+import { figure } from '../../protocol/text.ts';
 import { doneCounts, isUnderWay, labelIn } from '../../protocol/views/timeline.ts';
+import { type Action, useAction } from '../action.ts';
 import { api } from '../api.ts';
-import { type Action, useAction } from '../load.ts';
 import { Advice } from '../parts/advice.tsx';
-import { Failure, Spinner } from '../parts/states.tsx';
+import { Failure } from '../parts/states.tsx';
 import { QuestionCard } from '../question/question.tsx';
 import { UndoButton } from '../undo/button.tsx';
+import { useHoldFocus } from './hold-focus.ts';
+import { canKeepGoing, LOOKS, type Look, lookOf, wordsOf } from './look.tsx';
 import { Opened } from './opened.tsx';
-
-const LOOKS = {
-  running: { icon: <Spinner />, words: 'Working…' },
-  waiting: { icon: <Hand />, words: 'Waiting for your answer' },
-  done: { icon: <Check />, words: 'Done' },
-  failed: { icon: <CircleAlert />, words: 'Could not finish' },
-  stopped: { icon: <Pause />, words: 'Stopped' },
-  interrupted: { icon: <Pause />, words: 'Cut off before it finished' },
-  bounded: { icon: <Pause />, words: 'Paused at its limit' },
-  declined: { icon: <Ban />, words: 'Nothing was changed' },
-  undone: { icon: <Undo2 />, words: 'Undone' },
-};
-type Look = keyof typeof LOOKS;
-
-const canKeepGoing = ({ bound }: Run): boolean => bound === 'time' || bound === 'calls';
-
-function lookOf(run: Run, standing: Standing | undefined): Look {
-  if (isUnderWay(run)) return run.status;
-  if (standing?.undone && standing.kept === 0) return 'undone';
-  if (run.status === 'done' && run.changes === 0 && run.declined > 0) return 'declined';
-  return canKeepGoing(run) ? 'bounded' : run.status;
-}
-
-/** The story's two lines of words. */
-function wordsOf(run: Run, look: Look): [headline: string, below: string] {
-  const { words } = LOOKS[look];
-  if (look === 'running') return [run.title, `${run.rehearsing ? 'Previewing: ' : ''}${run.progress?.label || words}`];
-  if (look === 'waiting' && run.rehearsing) return [run.title, 'Preview: waiting for your answer'];
-  if (look !== 'undone' && run.status === 'done' && run.headline) return [run.headline, run.title];
-  if (run.status === 'done' || look === 'undone' || look === 'waiting') return [run.title, words];
-  const soFar = run.changes === 0 ? 'Nothing was changed.' : `It had made ${counted(run.changes, 'change')}.`;
-  return [run.title, `${words}. ${soFar}`];
-}
 
 function Counters({ run, standing }: { run: Run; standing?: Standing }): ReactNode {
   return (
@@ -81,23 +50,6 @@ function ResumeButtons({ run, action }: { run: Run; action: Action }): ReactNode
   );
 }
 
-/** When the button that had the focus goes, such as an answer or Stop, the focus stays in the story. */
-function useKeptFocus(): { toggle: RefObject<HTMLButtonElement | null>; onFocus(event: FocusEvent): void } {
-  const toggle = useRef<HTMLButtonElement>(null);
-  const last = useRef<Element>(null);
-  useEffect(() => {
-    if (last.current?.isConnected !== false) return;
-    last.current = null;
-    if (document.activeElement === document.body) toggle.current?.focus({ preventScroll: true });
-  });
-  return {
-    toggle,
-    onFocus({ target }) {
-      last.current = target;
-    },
-  };
-}
-
 interface StoryProps {
   run: EventOf<'script.run'>;
   standing?: Standing;
@@ -109,7 +61,7 @@ interface StoryProps {
 export function Story({ run, standing, busy, question }: StoryProps): ReactNode {
   const [open, setOpen] = useState(false);
   const action = useAction();
-  const { toggle, onFocus } = useKeptFocus();
+  const { toggle, onFocus } = useHoldFocus();
   const live = isUnderWay(run);
   const look: Look = question ? 'waiting' : lookOf(run, standing);
   const [headline, below] = wordsOf(run, look);

@@ -2,33 +2,36 @@ import { type ReactNode, useState } from 'react';
 import type { Direction } from '../../protocol/api-changes.ts';
 import { counted } from '../../protocol/text.ts';
 import type { UndoPlan, UndoResult, UndoRow } from '../../protocol/undo.ts';
+import { useAction } from '../action.ts';
 import { api } from '../api.ts';
-import { useAction, useLoad } from '../load.ts';
-import { Diff } from '../parts/code.tsx';
+import { useLoad } from '../load.ts';
+import { Sheet } from '../parts/boxes.tsx';
+import { BusyButton } from '../parts/busy-button.tsx';
 import { Dialog } from '../parts/dialog.tsx';
+import { Diff } from '../parts/diff.tsx';
 import { Tick } from '../parts/fields.tsx';
-import { usePaged } from '../parts/more.tsx';
-import { Failure, Loaded, Spinner } from '../parts/states.tsx';
+import { usePaged } from '../parts/paged.tsx';
+import { Failure, Loaded } from '../parts/states.tsx';
+import { textOf } from '../words.ts';
 
-type Line = UndoRow & { reason?: string; diff?: string };
+type Change = UndoRow & { reason?: string; diff?: string };
 
-function Lines(props: { title: string; lines: Line[]; children?: ReactNode }): ReactNode {
-  const [shown, more] = usePaged(props.lines, { eager: true });
+function Changes(props: { title: string; changes: Change[]; children?: ReactNode }): ReactNode {
+  const [shown, more] = usePaged(props.changes, { eager: true });
   if (shown.length === 0) return null;
   return (
     <div className="stack tight">
       <h3 className="caption">{props.title}</h3>
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it */}
-      <div className="card sheet rows" tabIndex={0}>
+      <Sheet className="rows">
         {shown.map(({ call, summary, reason, diff }) => (
           <div key={call} className="change">
-            {summary}
+            {textOf(summary)}
             {reason && <small className="reason">{reason}</small>}
             {diff && <Diff diff={diff} />}
           </div>
         ))}
         {more}
-      </div>
+      </Sheet>
       {props.children}
     </div>
   );
@@ -38,14 +41,14 @@ function Outline({ plan, children }: { plan: UndoPlan; children: ReactNode }): R
   const { title, direction, rows, conflicts, cannot, expired } = plan;
   return (
     <>
-      {(rows.length !== 1 || rows[0]?.summary !== title) && <p className="soft">{title}</p>}
-      <Lines title={`Changed since, and left alone: ${counted(conflicts.length, 'change')}`} lines={conflicts}>
+      {(rows.length !== 1 || rows[0]?.summary !== title) && <p className="soft">{textOf(title)}</p>}
+      <Changes title={`Changed since, and left alone: ${counted(conflicts.length, 'change')}`} changes={conflicts}>
         {children}
-      </Lines>
-      <Lines title={`Cannot be undone: ${counted(cannot.length, 'change')}`} lines={cannot} />
-      <Lines
+      </Changes>
+      <Changes title={`Cannot be undone: ${counted(cannot.length, 'change')}`} changes={cannot} />
+      <Changes
         title={`${direction === 'undo' ? 'Will be put back' : 'Will be done again'}: ${counted(rows.length, 'change')}`}
-        lines={rows}
+        changes={rows}
       />
       {expired > 0 && <p className="soft">What was kept for {counted(expired, 'change')} has expired.</p>}
       {rows.length + conflicts.length === 0 && <p>There is nothing to {direction}.</p>}
@@ -94,15 +97,9 @@ export function UndoDialog(props: { subject: string; direction: Direction; onClo
       <div className="dialog-foot">
         <Failure error={action.error} />
         {count > 0 && (
-          <button
-            type="button"
-            className="button primary"
-            aria-disabled={action.busy}
-            onClick={() => action.run(apply)}
-          >
-            {action.busy && <Spinner />}
+          <BusyButton className="button primary" busy={action.busy} onClick={() => action.run(apply)}>
             {verb} {counted(count, 'change')}
-          </button>
+          </BusyButton>
         )}
         <button type="button" className="button quiet" onClick={onClose}>
           {result ? 'Done' : 'Cancel'}

@@ -1,0 +1,56 @@
+import { ArrowRight, Images, Plug } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { useAction } from '../action.ts';
+import { api } from '../api.ts';
+import logo from '../logo.svg';
+import { DialogButton } from '../parts/dialog-buttons.tsx';
+import { useTitle } from '../parts/page.tsx';
+import { Failure, Spinner } from '../parts/states.tsx';
+import { goTo, linkTo } from '../route.ts';
+import { ConnectModel } from '../settings/connect-model.tsx';
+
+/** The photo job on sample photos. */
+export function useTrial(): { start(): void; busy: boolean; error?: string } {
+  const { run, busy, error } = useAction();
+  return { busy, error, start: () => run(async () => goTo('chat', (await api('POST /trial', {})).chat)) };
+}
+
+/** The first screen, until a model is connected. */
+export function Welcome(): ReactNode {
+  const trial = useTrial();
+  useTitle('Welcome');
+  return (
+    <>
+      <div className="hero">
+        <img src={logo} alt="" />
+        <h1>Hundreds of small chores, one request</h1>
+        <p>
+          Whelk works through your files, mail and web pages. It asks before it changes anything, and you can undo a
+          whole job with one press.
+        </p>
+      </div>
+      <div className="offers">
+        <section className="card offer">
+          <Images />
+          <h2>See it work</h2>
+          <p className="soft">Rename a folder of sample photos by date, then put them back. No model is needed.</p>
+          <button type="button" className="button primary" aria-disabled={trial.busy} onClick={trial.start}>
+            Try it on sample photos
+            {trial.busy ? <Spinner /> : <ArrowRight />}
+          </button>
+        </section>
+        <section className="card offer">
+          <Plug />
+          <h2>Ask in your own words</h2>
+          <p className="soft">Use an API key, a subscription, or a model that runs on this computer.</p>
+          <DialogButton dialog={(onClose) => <ConnectModel onClose={onClose} />}>Connect a model</DialogButton>
+        </section>
+      </div>
+      <Failure error={trial.error} />
+      <p className="soft centred">
+        You can also connect <a href={linkTo('settings', 'mail')}>a mailbox</a> or{' '}
+        <a href={linkTo('settings', 'servers')}>an MCP server</a>.
+      </p>
+    </>
+  );
+}

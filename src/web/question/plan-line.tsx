@@ -1,0 +1,68 @@
+import { ArrowRight, ShieldAlert } from 'lucide-react';
+import { memo, type ReactNode, useState } from 'react';
+import { isRecord } from '../../protocol/json.ts';
+import { flagsOf, type PlanRow } from '../../protocol/question.ts';
+import { Diff } from '../parts/diff.tsx';
+import { Thumbnail } from '../parts/thumbnail.tsx';
+import { Values } from '../parts/values.tsx';
+import { textOf } from '../words.ts';
+
+function Gist({ row: { tool, input, summary } }: { row: PlanRow }): ReactNode {
+  if (!isRecord(input)) return textOf(summary);
+  if (tool === 'Move') {
+    return (
+      <span className="pair">
+        <bdi className="soft">{textOf(input.from)}</bdi>
+        <ArrowRight role="img" aria-label="becomes" />
+        <bdi>{textOf(input.to)}</bdi>
+      </span>
+    );
+  }
+  if (tool !== 'MailSend' || !input.to) return textOf(summary);
+  return (
+    <>
+      <bdi>Send to {[input.to, input.cc ?? [], input.bcc ?? []].flat().map(textOf).join(', ')}</bdi>
+      <small>{textOf(input.subject)}</small>
+    </>
+  );
+}
+
+interface PlanLineProps {
+  chat: string;
+  row: PlanRow;
+  ticked: boolean;
+  onTick(step: number): void;
+}
+
+export const PlanLine = memo(function PlanLine({ chat, row, ticked, onTick }: PlanLineProps): ReactNode {
+  const [open, setOpen] = useState(false);
+  const { input, diff, summary, step, tool } = row;
+  return (
+    <tr className={ticked ? undefined : 'unticked'}>
+      <td>
+        <input type="checkbox" aria-label={summary} checked={ticked} onChange={() => onTick(step)} />
+      </td>
+      <td>
+        <div className="line gist">
+          <Thumbnail chat={chat} input={input} />
+          <span className="grow">
+            <Gist row={row} />
+          </span>
+          {tool !== 'Move' && (
+            <button type="button" className="button quiet" aria-expanded={open} onClick={() => setOpen(!open)}>
+              Details
+            </button>
+          )}
+        </div>
+        {flagsOf(row).map((text) => (
+          <p key={text} className="reason">
+            <ShieldAlert />
+            {text}
+          </p>
+        ))}
+        {open && <Values input={input} />}
+        {diff && <Diff diff={diff} />}
+      </td>
+    </tr>
+  );
+});
