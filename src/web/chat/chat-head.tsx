@@ -29,7 +29,7 @@ function Marks({ marks }: Pick<Timeline, 'marks'>): ReactNode {
             </div>
           ))}
           <hr />
-          <p className="choice still soft">So Whelk asks you before it sends anything to someone or somewhere new.</p>
+          <p className="choice still soft">So Whelk asks you before data could go anywhere new.</p>
         </>
       )}
     </Picker>

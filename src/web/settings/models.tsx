@@ -75,7 +75,7 @@ function Provider(props: { provider: SettingsView['providers'][number]; onRemove
       {models.map(({ id, tools }) => (
         <Switch
           key={id}
-          label={`Let ${id.slice(name.length + 1)} use tools`}
+          label={`Let “${id.slice(name.length + 1)}” use tools`}
           hint={tools ? undefined : tools === false ? 'It can only chat.' : 'Its server does not say whether it can.'}
           on={tools === true}
           onChange={(on) => api('PATCH /models', { model: id, tools: on })}

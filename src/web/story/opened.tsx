@@ -50,7 +50,7 @@ function Group({ label, calls }: { label: string; calls: CallLine[] }): ReactNod
     <>
       <span className="grow">{label}</span>
       {troubled > 0 && <span className="badge warn">{figure(troubled)} not done</span>}
-      <span className="soft figures">{counted(calls.length - troubled, 'time')}</span>
+      {calls.length > troubled && <span className="soft figures">{counted(calls.length - troubled, 'time')}</span>}
     </>
   );
   return (
@@ -139,7 +139,7 @@ function Details({ run, details }: { run: EventOf<'script.run'>; details: Answer
           <Questions asked={asked} />
         </Part>
       )}
-      {notes.some((note) => note !== run.headline) && (
+      {notes.length > 0 && (
         <Part title="Its notes">
           <Block className="notes">{notes.join('\n')}</Block>
         </Part>
