@@ -101,6 +101,11 @@ describe('numbers', () => {
     expect((await load('a,b\nMug,$4\n')).note).toBe('"b" is in $.');
   });
 
+  test('text among numbers is named, and zeros that pad a number are no text', async () => {
+    expect((await load('a,b\n,kg\nMug,4\nJug,5\n')).note).toBe('"b" has text among its numbers, first "kg" in row 2.');
+    expect(await load(CLEAN.replace('-4.25', '-4.25\0'))).toEqual(TABLE);
+  });
+
   test('a number that could be read two ways fails with the cause, and either way out works', async () => {
     await expect(column(['1.234'])).rejects.toThrow('1.234 in row 2, column "a", could be 1.234 or 1234');
     await expect(column(['€1.234'], ',')).rejects.toThrow('is ambiguous');
@@ -135,6 +140,28 @@ test('header, offset and limit', async () => {
 const zip = (parts: Record<string, string>) =>
   zipSync(Object.fromEntries(Object.entries(parts).map(([path, xml]) => [path, Buffer.from(xml)])));
 const sheet = (rows: string) => zip(workbookParts('Sheet1', `<worksheet><sheetData>${rows}</sheetData></worksheet>`));
+
+test.each([
+  ['<c s="0"><v>45366</v></c>', '2024-03-15'],
+  ['<c s="0"><v>45366</v></c>', '2028-03-16', 'date1904="1"'],
+  ['<c s="0"><v>1</v></c>', '1900-01-01'],
+  ['<c s="1"><v>45366.395833333</v></c>', '2024-03-15T09:30:00'],
+  ['<c s="2"><v>0.5</v></c>', '12:00:00'],
+  ['<c s="3"><v>1.5</v></c>', '36:00:00'],
+  ['<c s="4"><v>3</v></c>', 3],
+  ['<c t="d"><v>2024-03-15T09:30:00.000Z</v></c>', '2024-03-15T09:30:00'],
+  ['<c t="d"><v>2024-03-15T00:00:00</v></c>', '2024-03-15'],
+])('in a workbook, %s is %j', async (cell, value, calendar = '') => {
+  const parts = workbookParts('Sheet1', `<worksheet><sheetData><row>${cell}</row></sheetData></worksheet>`);
+  const book = zip({
+    ...parts,
+    'xl/workbook.xml': parts['xl/workbook.xml'].replace('<bookViews>', `<workbookPr ${calendar}/>$&`),
+    'xl/styles.xml': `<styleSheet>
+      <numFmts><numFmt numFmtId="164" formatCode="dd.mm.yy hh:mm"/><numFmt numFmtId="165" formatCode='0 "days"'/></numFmts>
+      <cellXfs>${[14, 164, 20, 46, 165].map((id) => `<xf numFmtId="${id}"/>`).join('')}</cellXfs></styleSheet>`,
+  });
+  expect((await load(book, { header: 0 })).rows).toEqual([{ 'column 1': value }]);
+});
 
 test.each([
   ['a,b\n1,"2\n3,4', 'opens a quotation mark in row 2'],

@@ -1,9 +1,10 @@
 import { Problem } from '../../protocol/problem.ts';
-import { counted, figure } from '../../protocol/text.ts';
+import { figure } from '../../protocol/text.ts';
 import { readCsv } from './csv/read.ts';
 import { isWorkbook } from './format.ts';
 import { type Layout, layoutOf } from './header.ts';
-import { type Decimal, type NumberColumn, numberColumns, numberIn, spelledColumns } from './numbers.ts';
+import { droppedSigns, formulasWithoutValue, numbersAsText, textAmongNumbers } from './notes.ts';
+import { type Decimal, type NumberColumn, numberColumns, numberIn } from './numbers.ts';
 import { type Cell, isEmpty, MAX_CELLS, type Row, tooManyCells } from './table.ts';
 import { endsInTotals } from './totals.ts';
 import { readRows } from './xlsx/read.ts';
@@ -53,11 +54,11 @@ function laidOut(name: string, rows: Row[], { header }: Reading): Layout {
 async function fromWorkbook(name: string, bytes: Buffer, reading: Reading): Promise<Source> {
   const { rows, uncalculated, sheet, sheets } = await readRows(name, bytes, reading.sheet);
   const layout = laidOut(name, rows, reading);
-  const spelled = reading.decimal || reading.raw ? [] : spelledColumns(layout);
-  const notes = spelled.map((column) => `${JSON.stringify(column)} has numbers saved as text; decimal converts them.`);
-  if (sheets.length > 1 && reading.sheet === undefined) notes.unshift(`This is the sheet ${JSON.stringify(sheet)}.`);
-  if (uncalculated > 0)
-    notes.push(`No value is saved for ${counted(uncalculated, 'formula')}. Open the workbook and save it again.`);
+  const notes = [
+    ...(sheets.length > 1 && reading.sheet === undefined ? [`This is the sheet ${JSON.stringify(sheet)}.`] : []),
+    ...(reading.decimal || reading.raw ? [] : numbersAsText(layout)),
+    ...formulasWithoutValue(uncalculated),
+  ];
   const numeric = reading.decimal && numberColumns(name, layout, '', reading.decimal);
   return { layout, numeric, notes, sheets };
 }
@@ -77,13 +78,6 @@ function converterFor({ layout, numeric }: Source, [column, position]: [string, 
     typeof cell === 'string' && cell !== ''
       ? (numberIn(cell, decimal) ?? numberIn(cell, other) ?? cell)
       : asValue(cell);
-}
-
-function notesOn({ numeric, notes }: Source): string {
-  const signs = [...(numeric ?? [])].flatMap(([column, { sign }]) =>
-    sign ? `${JSON.stringify(column)} is in ${sign}.` : [],
-  );
-  return [...notes, ...signs].join(' ');
 }
 
 function checkSize(name: string, columns: string[], rows: Cell[][]): void {
@@ -109,7 +103,7 @@ export async function loadTable(name: string, bytes: Buffer, reading: Reading = 
   checkSize(name, columns, rows);
   const named = (row: Cell[]): Record<string, Cell> =>
     Object.fromEntries(columns.map((column, at) => [column, row[at] ?? null]));
-  const note = notesOn(source);
+  const note = [...source.notes, ...droppedSigns(source.numeric), ...textAmongNumbers(layout, all)].join(' ');
   return {
     ...{ columns, rows: rows.map(named) },
     ...(totals && { totals: named(totals) }),

@@ -11,7 +11,8 @@ export function readTable(thread: TableThread): Tool<Reading & { file_path: stri
   return defineTool({
     name: 'ReadTable',
     label: 'Read a table',
-    description: 'Read CSV, TSV or XLSX. Finds the header row (0: none) and number columns; raw keeps CSV cells text.',
+    description:
+      'Read CSV, TSV or XLSX. Finds the header row (0: none) and number columns; raw keeps CSV cells text. Dates are text: ISO from XLSX, else as written.',
     input: z.strictObject({
       file_path: z.string(),
       sheet: z.string().optional(),

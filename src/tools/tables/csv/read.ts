@@ -39,7 +39,7 @@ function decode(name: string, bytes: Buffer): TextForm & { text: string } {
 /** With `most`, reads only that many rows from the top. */
 export function readCsv(name: string, bytes: Buffer, most?: number): Csv {
   const decoded = decode(name, bytes);
-  const text = unwrapped(decoded.text);
+  const text = unwrapped(decoded.text.replaceAll('\0', ''));
   const delimiter = /^"?sep=(.)"?[\r\n]/i.exec(decoded.text)?.[1] ?? findDelimiter(name, text);
   const lines = (): number => Math.max(countOf(text, '\n'), countOf(text, '\r'));
   if (most === undefined && countOf(text, delimiter) + lines() > MAX_CELLS) throw tooManyCells(name);

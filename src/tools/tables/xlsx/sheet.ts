@@ -27,7 +27,7 @@ function cellValue(workbook: Workbook, { t: type, s: style = '0' }: Attributes, 
   if (text === '') return null;
   if (type === 's') return workbook.strings[Number(text)] ?? null;
   if (type === 'b') return text === '1' || text === 'true';
-  if (type === 'd') return text.replace(/T00:00:00(\.0+)?Z?$/, '');
+  if (type === 'd') return text.replace(/(T00:00:00)?(\.\d+)?Z?$/, '');
   const number = Number(text);
   if ((type ?? 'n') !== 'n' || !Number.isFinite(number)) return fromXml(text);
   const [date, digits] = [workbook.dateStyles.get(style), workbook.paddedStyles.get(style)];
