@@ -1,4 +1,4 @@
-import { accessSync, constants, realpathSync, statSync } from 'node:fs';
+import { accessSync, constants, existsSync, realpathSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { protectedPlaces } from '../files/protected.ts';
 import { causeOf, UsageProblem } from '../protocol/problem.ts';
@@ -27,12 +27,16 @@ export function checkWorkFolders(store: Store, folders: readonly string[], place
   return [...new Set(checked)];
 }
 
+/** The person's home folder, and each folder above it. */
+export function wideFolders({ userHome }: Store): string[] {
+  const upFrom = (folder: string): string[] => [folder, ...(dirname(folder) === folder ? [] : upFrom(dirname(folder)))];
+  return upFrom(existsSync(userHome) ? realpathSync.native(userHome) : userHome);
+}
+
 /** What to tell the person about a work folder that is far wider than a chore needs. */
 export function whyTooWide(store: Store, folder: string): string | undefined {
   if (dirname(folder) === folder) return `The work folder is ${folder}, the whole disk.`;
-  const home = statSync(store.userHome, { throwIfNoEntry: false })
-    ? realpathSync.native(store.userHome)
-    : store.userHome;
-  if (folder === home) return `The work folder is ${folder}, your whole home folder.`;
-  return undefined;
+  const above = wideFolders(store).indexOf(folder);
+  if (above < 0) return undefined;
+  return `The work folder is ${folder}, ${above > 0 ? 'which holds ' : ''}your whole home folder.`;
 }

@@ -32,14 +32,15 @@ export function parseAnswerLine(text: string, { words }: { words: boolean }): An
   return { question, reply };
 }
 
-/** The lines of a stream that are not blank. One that is too long is cut, so that it fails as a mistake. */
+/** The lines of a stream that are not blank. A line that is too long comes cut, so that it fails as a mistake, and ends them. */
 export async function* linesOf(stream: NodeJS.ReadableStream): AsyncGenerator<string> {
   let rest = '';
   for await (const chunk of stream.setEncoding('utf8')) {
     const lines = String(chunk).split('\n');
-    lines[0] = rest.length > LINE_CHARS ? rest : rest + lines[0];
+    lines[0] = rest + lines[0];
     rest = lines.pop() ?? '';
     yield* lines.filter((line) => line.trim() !== '');
+    if (rest.length > LINE_CHARS) break;
   }
   if (rest.trim() !== '') yield rest;
 }

@@ -1,39 +1,14 @@
-import { confirm, isCancel, select, text } from '@clack/prompts';
-import { type Answer, type Question, type Reply, rowsToShow } from '../protocol/question.ts';
+import { confirm, select, text } from '@clack/prompts';
+import { ANSWER_WORDS } from '../protocol/answer-words.ts';
+import { type PlanRow, parseSteps, type Question, type Reply } from '../protocol/question.ts';
+import { Stopped } from './door.ts';
+import { given } from './prompts.ts';
 import { oneLine } from './terminal-text.ts';
-
-const LABELS: Record<Answer, string> = {
-  allow: 'Allow',
-  run: 'Allow for this run',
-  always: 'Always allow',
-  preview: 'Preview the rest',
-  deny: 'Deny',
-};
 
 type Prompting = { output: NodeJS.WriteStream; signal: AbortSignal };
 type Field = { type?: string; title?: string; description?: string; enum?: string[] };
 
-class Cancelled extends Error {}
-
-async function given<Value>(prompt: Promise<Value>): Promise<Exclude<Value, symbol>> {
-  const value = await prompt;
-  if (isCancel(value)) throw new Cancelled();
-  return value as Exclude<Value, symbol>;
-}
-
-/** "3, 7-9" as steps, or nothing if it names one that is not in the plan. */
-function parseSteps(typed: string, steps: readonly number[]): number[] | undefined {
-  const ranges = typed
-    .split(/[\s,]+/)
-    .filter(Boolean)
-    .map((part) => /^(\d+)(?:-(\d+))?$/.exec(part));
-  const picked = ranges.map((range) =>
-    steps.filter((step) => range && step >= Number(range[1]) && step <= Number(range[2] ?? range[1])),
-  );
-  return picked.every((some) => some.length > 0) ? picked.flat() : undefined;
-}
-
-async function askPlan(steps: number[], prompting: Prompting): Promise<Reply> {
+async function askPlan(rows: readonly PlanRow[], prompting: Prompting): Promise<Reply> {
   const options = [
     { value: 'all', label: 'Allow all of it' },
     { value: 'some', label: 'Leave out some steps' },
@@ -42,9 +17,9 @@ async function askPlan(steps: number[], prompting: Prompting): Promise<Reply> {
   const choice = await given(select({ message: 'Go ahead?', options, ...prompting }));
   if (choice !== 'some') return { answer: choice === 'all' ? 'allow' : 'deny' };
   const validate = (typed = ''): string | undefined =>
-    parseSteps(typed, steps) ? undefined : 'Give steps of the plan, such as 3, 7-9.';
+    parseSteps(typed, rows) ? undefined : 'Give steps of the plan, such as 3, 7-9.';
   const typed = await given(text({ message: 'Steps to leave out', placeholder: '3, 7-9', validate, ...prompting }));
-  return { answer: 'allow', skip: parseSteps(typed ?? '', steps) };
+  return { answer: 'allow', skip: parseSteps(typed ?? '', rows) };
 }
 
 async function askField(name: string, field: Field, prompting: Prompting): Promise<unknown> {
@@ -70,7 +45,11 @@ async function askOptions(words: string[], prompting: Prompting): Promise<Reply>
 
 async function askCard({ answers, form }: Question, prompting: Prompting): Promise<Reply> {
   const answer = await given(
-    select({ message: 'Go ahead?', options: answers.map((value) => ({ value, label: LABELS[value] })), ...prompting }),
+    select({
+      message: 'Go ahead?',
+      options: answers.map((value) => ({ value, label: ANSWER_WORDS[value] })),
+      ...prompting,
+    }),
   );
   if (answer === 'deny')
     return { answer, reason: (await given(text({ message: 'Why not? (optional)', ...prompting }))) || undefined };
@@ -85,14 +64,10 @@ async function askCard({ answers, form }: Question, prompting: Prompting): Promi
 export async function askInPlace(question: Question, closed: AbortSignal): Promise<Reply | undefined> {
   const prompting = { output: process.stderr, signal: closed };
   try {
-    if (question.rows)
-      return await askPlan(
-        rowsToShow(question.rows).map(({ step }) => step),
-        prompting,
-      );
+    if (question.rows) return await askPlan(question.rows, prompting);
     return await (question.options ? askOptions(question.options, prompting) : askCard(question, prompting));
   } catch (error) {
-    if (error instanceof Cancelled) return undefined;
+    if (error instanceof Stopped) return undefined;
     throw error;
   }
 }

@@ -4,6 +4,7 @@ import { counted } from '../protocol/text.ts';
 import type { RunEnd } from '../runs/request.ts';
 import type { Store } from '../store/store.ts';
 import { canTurn } from '../undo/subject.ts';
+import { commandName } from './command-name.ts';
 import { type Door, EXIT } from './door.ts';
 import { follow } from './follow.ts';
 import { countersOf } from './live-line.ts';
@@ -14,12 +15,6 @@ function exitStatusOf({ status, bound, declined }: Run): number {
   if (bound !== undefined) return EXIT.bound;
   if (status !== 'done') return EXIT.failed;
   return declined > 0 ? EXIT.declined : EXIT.done;
-}
-
-/** How the person started Whelk, so that a command shown to them works as typed. */
-export function commandName({ env }: Door): string {
-  if (env.npm_lifecycle_event === 'start') return 'npm start --';
-  return env.WHELK_COMMAND ?? 'whelk';
 }
 
 /** The end of a run's story, with what the person can do next. */

@@ -41,6 +41,8 @@ export async function follow<Result>(
   const json = options.json ? openJsonLines() : undefined;
   const line = openLiveLine(process.stderr);
   const byLines = askByLines(door, live, { words: !json });
+  // Once the reader has gone, nobody sees a question, so nobody can answer one.
+  if (json) process.stdout.once('error', () => process.stdin.destroy());
   let lastReason: string | undefined;
   let waiting: AbortController | undefined;
 

@@ -1,8 +1,9 @@
+import { UsageProblem } from '../protocol/problem.ts';
 import { tookEffect } from '../store/ledger.ts';
 import type { RunRow } from '../store/runs.ts';
 import type { Store } from '../store/store.ts';
 
-export type UndoStanding = 'undone' | 'partly undone' | 'expired';
+type UndoStanding = 'undone' | 'partly undone' | 'expired';
 
 /** What has become of a run's changes since it ended, if anything has. */
 function undoStanding(store: Store, { state }: RunRow): UndoStanding | undefined {
@@ -33,3 +34,6 @@ export function localTime(iso: string): string {
   const time = new Date(iso);
   return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace('T', ' ');
 }
+
+export const noSuchRun = (id: string): UsageProblem =>
+  new UsageProblem(`There is no run ${id}. "whelk runs" lists them.`);

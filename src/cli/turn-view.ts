@@ -2,8 +2,9 @@ import type { TurnEnd } from '../chat/converse/index.ts';
 import type { ChatEvent, EventOf, Usage } from '../protocol/events.ts';
 import { counted, figure, shorten } from '../protocol/text.ts';
 import type { Store } from '../store/store.ts';
+import { commandName } from './command-name.ts';
 import type { Door } from './door.ts';
-import { commandName, storyEnd } from './follow-run.ts';
+import { storyEnd } from './follow-run.ts';
 import { harmless, oneLine } from './terminal-text.ts';
 
 const SUBJECT_CHARS = 60;

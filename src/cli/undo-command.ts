@@ -1,6 +1,4 @@
-import { resolve } from 'node:path';
 import type { Whelk } from '../chat/whelk.ts';
-import { checkWorkFolders } from '../chat/work-folders.ts';
 import type { Direction } from '../protocol/api-changes.ts';
 import { Problem } from '../protocol/problem.ts';
 import { counted } from '../protocol/text.ts';
@@ -10,11 +8,13 @@ import { headlineOf } from '../undo/outcome-text.ts';
 import { latestSubject, type UndoRequest } from '../undo/subject.ts';
 import { linesOf } from './answer-lines.ts';
 import type { DefineCommand } from './command.ts';
-import { type Door, EXIT } from './door.ts';
-import { commandName } from './follow-run.ts';
-import { repeated } from './options.ts';
+import { commandName } from './command-name.ts';
+import { type Door, EXIT, unlessStopped } from './door.ts';
+import { repeated } from './flags.ts';
+import { saysYes } from './prompts.ts';
 import { oneLine } from './terminal-text.ts';
 import { exceptionLines, planText } from './undo-text.ts';
+import { workFolders } from './workspace.ts';
 
 interface Flags {
   yes?: boolean;
@@ -23,8 +23,8 @@ interface Flags {
   json?: boolean;
 }
 
-function latestHere(door: Door, { store }: Whelk, flags: Flags, direction: Direction): string {
-  const [folder = ''] = checkWorkFolders(store, [resolve(door.cwd, flags.workspace?.[0] ?? '.')]);
+async function latestHere(door: Door, { store }: Whelk, flags: Flags, direction: Direction): Promise<string> {
+  const [folder = ''] = await workFolders(door, flags.workspace);
   const subject = latestSubject(store, folder, direction);
   if (subject) return subject;
   throw new Problem(
@@ -34,11 +34,9 @@ function latestHere(door: Door, { store }: Whelk, flags: Flags, direction: Direc
 
 async function answerFromInput(door: Door, question: string): Promise<boolean> {
   door.say(`${question} (y/n)`);
-  const stopped = new Promise<undefined>((done) => door.signal.addEventListener('abort', () => done(undefined)));
-  const line = door.signal.aborted ? undefined : await Promise.race([linesOf(process.stdin).next(), stopped]);
-  process.stdin.destroy();
-  if (line?.done) throw new Problem('Nobody can answer here, so nothing was changed. To go ahead, --yes is needed.');
-  return /^y(es)?$/i.test(line?.value.trim() ?? '');
+  const line = await unlessStopped(door, linesOf(process.stdin).next()).finally(() => process.stdin.destroy());
+  if (line.done) throw new Problem('Nobody can answer here, so nothing was changed. To go ahead, --yes is needed.');
+  return /^y(es)?$/i.test(line.value.trim());
 }
 
 async function confirmed(
@@ -54,19 +52,18 @@ async function confirmed(
   door.say(planText(plan, force));
   const what = force || plan.rows.length > 0 ? counted(force ? count : plan.rows.length, 'change') : 'whatever can be';
   const message = `${request.direction === 'undo' ? 'Undo' : 'Redo'} ${what}?`;
-  if (!door.interactive) return answerFromInput(door, message);
-  const { confirm } = await import('@clack/prompts');
-  return (await confirm({ message, initialValue: !force, output: process.stderr, signal: door.signal })) === true;
+  return door.interactive ? saysYes(door, message, { usually: !force }) : answerFromInput(door, message);
 }
 
 function report(door: Door, result: UndoResult): void {
-  const { direction, subject, conflicts, changes, stopped } = result;
+  const { direction, subject, conflicts, changes, cannot, expired, stopped } = result;
   const command = (name: string): string => `${commandName(door)} ${name} ${subject}`;
   door.print([oneLine(headlineOf(result)), ...exceptionLines(result, 'In conflict, and left alone:')].join('\n'));
   if (stopped) door.say(`Stopped before the end. To finish: ${command(direction)}`);
   else if (conflicts.some(({ forceable }) => forceable)) {
     door.say(`To insist, keeping whatever is replaced: ${command(direction)} --force`);
-  } else if (changes > 0) door.say(`To take that back: ${command(direction === 'undo' ? 'redo' : 'undo')}`);
+  } else if (changes + conflicts.length + cannot.length + expired === 0) door.say(`Nothing is left to ${direction}.`);
+  else if (changes > 0) door.say(`To take that back: ${command(direction === 'undo' ? 'redo' : 'undo')}`);
 }
 
 function statusOf({ stopped, conflicts, changes, cannot, expired }: UndoResult): number {
@@ -91,12 +88,9 @@ export const undoCommand =
       .action((id: string | undefined, flags: Flags) =>
         act(async (door) => {
           const whelk = await door.whelk();
-          const request = { subject: id?.trim() ?? latestHere(door, whelk, flags, direction), direction };
+          const request = { subject: id?.trim() ?? (await latestHere(door, whelk, flags, direction)), direction };
           const force = flags.force === true;
-          if (!flags.yes && !(await confirmed(door, whelk, request, force))) {
-            door.say('Nothing was changed.');
-            return door.signal.aborted ? EXIT.stopped : EXIT.failed;
-          }
+          if (!flags.yes && !(await confirmed(door, whelk, request, force))) throw new Problem('Nothing was changed.');
           const result = await applyUndo(whelk.store, whelk.registry.reverter, {
             ...request,
             force,

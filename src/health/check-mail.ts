@@ -2,10 +2,10 @@ import { mailAccountsOf } from '../protocol/settings/mail.ts';
 import type { Check } from './checks.ts';
 import { testMail } from './connect-mail.ts';
 
-export const check: Check = async ({ store }) => {
+export const check: Check = async ({ store }, signal) => {
   const accounts = mailAccountsOf(store.settings.current());
   if (accounts.length === 0) {
     return [{ name: 'Mail', status: 'off', text: 'No account is connected.', fix: 'whelk connect mail' }];
   }
-  return (await Promise.all(accounts.map((account) => testMail(account, store)))).flat();
+  return (await Promise.all(accounts.map((account) => testMail(account, store, signal)))).flat();
 };

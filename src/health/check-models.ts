@@ -9,8 +9,7 @@ import type { Check } from './checks.ts';
 type Role = 'Model' | 'Helper model' | 'Fallback';
 
 /** Spends no tokens, so it says what it saw and never that the model will answer. */
-async function look(store: Store, role: Role, id: string): Promise<Omit<Finding, 'name'>> {
-  const { signal } = new AbortController();
+async function look(store: Store, role: Role, id: string, signal: AbortSignal): Promise<Omit<Finding, 'name'>> {
   const model = await readyModel(store, id);
   if (!isApiKind(model.connection.provider.kind)) {
     if (role !== 'Helper model') return { status: 'ok', text: `${id} is set up, and its program is installed.` };
@@ -31,29 +30,29 @@ async function look(store: Store, role: Role, id: string): Promise<Omit<Finding,
   };
 }
 
-async function findingFor(store: Store, name: Role, id: string): Promise<Finding> {
+async function findingFor(store: Store, name: Role, id: string, signal: AbortSignal): Promise<Finding> {
   try {
-    return { name, ...(await look(store, name, id)) };
+    return { name, ...(await look(store, name, id, signal)) };
   } catch (error) {
     if (error instanceof Problem) return { name, status: 'problem', text: `${id}: ${error.message}` };
     throw error;
   }
 }
 
-export const check: Check = ({ store }) => {
+export const check: Check = ({ store }, signal) => {
   const { model, helperModel, fallbacks } = store.settings.refresh();
   const off = (name: Role, text: string, fix: string): Finding => ({ name, status: 'off', text, fix });
   return Promise.all([
     model
-      ? findingFor(store, 'Model', model)
+      ? findingFor(store, 'Model', model, signal)
       : off('Model', 'None is set up. Scripts run without one.', 'Run `whelk connect model`.'),
     helperModel
-      ? findingFor(store, 'Helper model', helperModel)
+      ? findingFor(store, 'Helper model', helperModel, signal)
       : off(
           'Helper model',
           'None is set up, so there is no Extract and no second look.',
           'Run `whelk connect model --helper`.',
         ),
-    ...fallbacks.map((id) => findingFor(store, 'Fallback', id)),
+    ...fallbacks.map((id) => findingFor(store, 'Fallback', id, signal)),
   ]);
 };

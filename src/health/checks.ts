@@ -1,9 +1,10 @@
 import type { Whelk } from '../chat/whelk.ts';
 import type { Finding } from '../protocol/health.ts';
 import { messageOf } from '../protocol/problem.ts';
+import { inWords } from '../store/trouble.ts';
 
 /** Each `check-*.ts` exports one as `check`. It tries the real thing, within a bounded time. */
-export type Check = (whelk: Whelk) => Promise<Finding[]>;
+export type Check = (whelk: Whelk, signal: AbortSignal) => Promise<Finding[]>;
 
 const CHECKS: Record<string, () => Promise<{ check: Check }>> = {
   // Each line is `Name: () => import('./check-<name>.ts'),`
@@ -17,12 +18,12 @@ const CHECKS: Record<string, () => Promise<{ check: Check }>> = {
   'MCP servers': () => import('./check-mcp.ts'),
 };
 
-export async function checkHealth(whelk: Whelk): Promise<Finding[]> {
+export async function checkHealth(whelk: Whelk, signal: AbortSignal): Promise<Finding[]> {
   const findings = Object.entries(CHECKS).map(async ([name, load]): Promise<Finding[]> => {
     try {
-      return await (await load()).check(whelk);
+      return await (await load()).check(whelk, signal);
     } catch (error) {
-      return [{ name, status: 'problem', text: messageOf(error) }];
+      return [{ name, status: 'problem', text: messageOf(inWords(whelk.store.home, error)) }];
     }
   });
   return (await Promise.all(findings)).flat();

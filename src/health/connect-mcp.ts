@@ -22,12 +22,10 @@ function savedServer(store: Store, name: string): McpServer | undefined {
   return Object.hasOwn(mcpServers, name) ? mcpServers[name] : undefined;
 }
 
-function mustExist(store: Store, name: string): McpServer {
+function mustExist(store: Store, name: string, advice = ''): McpServer {
   const server = savedServer(store, name);
   if (server) return server;
-  throw new UsageProblem(
-    `There is no MCP server named "${name}". To add it: whelk connect mcp ${name} -- <command or url>`,
-  );
+  throw new UsageProblem(`There is no MCP server named "${name}".${advice}`);
 }
 
 /** Signs in where the server asks for it, or a call has lacked a permission. Gives the number of tools. */
@@ -88,7 +86,8 @@ export async function reconnectMcp(
   name: string,
   options: ConnectOptions = {},
 ): Promise<{ tools: number }> {
-  return { tools: await prove(store, name, mustExist(store, name), options) };
+  const server = mustExist(store, name, ` To add it: whelk connect mcp ${name} -- <command or url>`);
+  return { tools: await prove(store, name, server, options) };
 }
 
 /** Forgets a server, with its keys and its sign-in. */

@@ -1,15 +1,8 @@
 import type { ElicitRequestFormParams, ElicitResult } from '@modelcontextprotocol/server';
-import { type Answer, type Question, type Reply, rowsToShow } from '../protocol/question.ts';
+import { ANSWER_WORDS } from '../protocol/answer-words.ts';
+import { parseSteps, type Question, type Reply } from '../protocol/question.ts';
 
 type Form = ElicitRequestFormParams['requestedSchema'];
-
-const ANSWER_WORDS: Record<Answer, string> = {
-  allow: 'Allow',
-  run: 'Allow for this run',
-  always: 'Always allow',
-  preview: 'Preview the rest',
-  deny: 'Deny',
-};
 
 /** Never empty, since some clients accept a form with no fields without showing it. */
 const hasOwnForm = ({ form }: Question): boolean => Object.keys(form?.properties ?? {}).length > 0;
@@ -28,21 +21,6 @@ export function formOf(question: Question): Form {
   };
 }
 
-/** Undefined if the text is not a list of the plan's steps. */
-function stepsIn(text: string, steps: readonly number[]): number[] | undefined {
-  const skip: number[] = [];
-  for (const part of text
-    .replace(/\s*[-–]\s*/g, '-')
-    .split(/[\s,;]+/)
-    .filter(Boolean)) {
-    const [, from, to = from] = /^(\d+)(?:-(\d+))?$/.exec(part) ?? [];
-    const named = steps.filter((step) => step >= Number(from) && step <= Number(to));
-    if (named.length === 0) return undefined;
-    skip.push(...named);
-  }
-  return skip;
-}
-
 /** What the person did with the form. Anything that is not a clear yes is a no. */
 export function replyOf(
   question: Question,
@@ -54,9 +32,6 @@ export function replyOf(
   const answer = question.answers.find((offered) => offered === (content.answer ?? 'allow'));
   if (!answer) return { answer: 'deny', reason: 'The answer was not one of those on offer.' };
   if (!question.rows) return typeof content.text === 'string' ? { answer, text: content.text } : { answer };
-  const skip = stepsIn(
-    String(content.skip ?? ''),
-    rowsToShow(question.rows).map((row) => row.step),
-  );
+  const skip = parseSteps(String(content.skip ?? ''), question.rows);
   return skip ? { answer, skip } : { answer: 'deny', reason: 'The steps to leave out were not steps of the plan.' };
 }

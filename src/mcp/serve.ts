@@ -23,6 +23,8 @@ import { DIRECT_TOOLS, listedTools } from './listed.ts';
 export interface McpOptions {
   folders: readonly string[];
   mode?: Mode;
+  /** Why no script may run. It is the answer to each. */
+  refusal?: string;
   /** Leaves every question to the app, even where the client says that it can ask. */
   askInApp?: boolean;
   questionText(question: Question): string;
@@ -43,7 +45,14 @@ function clientOf(server: Server, { mcpReq }: ServerContext): { name: string; sh
   };
 }
 
-function newServer(list: () => Promise<Tool[]>, jobs: Jobs, attendant: Attendant, asking: Asking): Server {
+interface Parts {
+  list(): Promise<Tool[]>;
+  jobs: Jobs;
+  attendant: Attendant;
+  refusal: string | undefined;
+}
+
+function newServer({ list, jobs, attendant, refusal }: Parts, asking: Asking): Server {
   const server = new Server({ name: 'whelk', version: packageVersion() }, { capabilities: { tools: {} } });
   server.setRequestHandler('tools/list', async () => ({ tools: await list() }));
   server.setRequestHandler('tools/call', ({ params }, context) => {
@@ -52,6 +61,7 @@ function newServer(list: () => Promise<Tool[]>, jobs: Jobs, attendant: Attendant
     if (params.name !== RUN_SCRIPT && !DIRECT_TOOLS.includes(params.name)) {
       return failed(`Whelk offers ${[RUN_SCRIPT, ...DIRECT_TOOLS].join(', ')}. Call any other tool from a script.`);
     }
+    if (params.name === RUN_SCRIPT && refusal) return failed(refusal);
     const { name, showsForms } = clientOf(server, context);
     return attendant.attend(jobs.start(params.name, params.arguments, name), context, showsForms ? asking : 'cannot');
   });
@@ -60,7 +70,7 @@ function newServer(list: () => Promise<Tool[]>, jobs: Jobs, attendant: Attendant
 
 /** Serves one client until it leaves. Whatever is still running then is stopped. */
 export async function serveMcp(whelk: Whelk, options: McpOptions): Promise<void> {
-  const { folders, mode, input, output, signal } = options;
+  const { folders, mode, refusal, input, output, signal } = options;
   const jobs = openJobs(whelk, { folders, mode });
   const attendant = openAttendant(whelk.store, options.questionText);
   const lines = new Writable({
@@ -71,7 +81,7 @@ export async function serveMcp(whelk: Whelk, options: McpOptions): Promise<void>
   const transport = new StdioServerTransport(input, lines);
   const list = (): Promise<Tool[]> => listedTools(whelk, folders);
   const askingIn = (era: string): Asking => (options.askInApp ? 'cannot' : era === 'modern' ? 'result' : 'request');
-  const served = serveStdio(({ era }) => newServer(list, jobs, attendant, askingIn(era)), { transport });
+  const served = serveStdio(({ era }) => newServer({ list, jobs, attendant, refusal }, askingIn(era)), { transport });
   const { onclose } = transport;
   transport.onclose = () => {
     onclose?.();

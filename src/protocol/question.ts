@@ -76,3 +76,14 @@ export const Reply = z.object({
   values: z.record(z.string(), z.unknown()).optional(),
 });
 export type Reply = z.infer<typeof Reply>;
+
+/** "3, 7-9" as steps of a plan. `undefined` if a part of it names none of the rows that were shown. */
+export function parseSteps(typed: string, rows: readonly PlanRow[]): number[] | undefined {
+  const steps = rowsToShow(rows).map(({ step }) => step);
+  const parts = typed.replace(/\s*[-–]\s*/g, '-').match(/[^\s,;]+/g) ?? [];
+  const named = parts.map((part) => {
+    const [, from, to = from] = /^(\d+)(?:-(\d+))?$/.exec(part) ?? [];
+    return steps.filter((step) => step >= Number(from) && step <= Number(to));
+  });
+  return named.every((some) => some.length > 0) ? named.flat() : undefined;
+}

@@ -1,6 +1,7 @@
 import { Hono } from 'hono';
 import { API, type RouteName } from '../protocol/api.ts';
-import { messageOf, Problem, UsageProblem } from '../protocol/problem.ts';
+import { messageOf, Problem, SystemProblem, UsageProblem } from '../protocol/problem.ts';
+import { inWords } from '../store/trouble.ts';
 import { admit, type Keys } from './admit.ts';
 import { type Desk, type Handlers, NotFound } from './desk.ts';
 import { inputOf, TooLarge } from './input.ts';
@@ -16,7 +17,7 @@ function statusOf(error: unknown): 400 | 404 | 409 | 413 | 500 {
   if (error instanceof TooLarge) return 413;
   if (error instanceof NotFound) return 404;
   if (error instanceof UsageProblem) return 400;
-  return error instanceof Problem ? 409 : 500;
+  return error instanceof Problem && !(error instanceof SystemProblem) ? 409 : 500;
 }
 
 export function createApp(desk: Desk, keys: Keys): Hono {
@@ -40,7 +41,8 @@ export function createApp(desk: Desk, keys: Keys): Hono {
   app.get('/api/openapi.json', (context) => context.json(openApi()));
   app.get('*', servePage());
   app.notFound((context) => context.json({ error: 'There is nothing at this address.' }, 404));
-  app.onError((error, context) => {
+  app.onError((thrown, context) => {
+    const error = inWords(desk.whelk.store.home, thrown);
     if (!(error instanceof Problem)) desk.report(error);
     return context.json({ error: messageOf(error) }, statusOf(error));
   });

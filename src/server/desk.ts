@@ -13,7 +13,7 @@ export interface Desk {
   /** Keeps the server from closing until the work has ended. */
   finish<Result>(work: Promise<Result>): Promise<Result>;
   /** Hears of what should not have happened. */
-  report(bug: unknown): void;
+  report(fault: unknown): void;
   /** Tells every page of a change that makes no event, such as a setting. */
   changes: EventTarget;
 }

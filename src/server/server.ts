@@ -4,7 +4,8 @@ import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import type { Whelk } from '../chat/whelk.ts';
-import { codeOf, messageOf, Problem } from '../protocol/problem.ts';
+import { causeOf, codeOf, Problem } from '../protocol/problem.ts';
+import { inWords } from '../store/trouble.ts';
 import { createApp } from './app.ts';
 import type { Desk } from './desk.ts';
 import { keepWatch } from './watch.ts';
@@ -33,7 +34,7 @@ async function listen(server: Server, port: number | undefined): Promise<number>
     return (server.address() as AddressInfo).port;
   } catch (error) {
     if (port === undefined) return listen(server, 0);
-    const cause = codeOf(error) === 'EADDRINUSE' ? 'another program is using it' : messageOf(error);
+    const cause = codeOf(error) === 'EADDRINUSE' ? 'another program is using it' : causeOf(error);
     throw new Problem(`Whelk cannot listen on port ${port}: ${cause}. Choose another with --port, or 0 for any.`);
   }
 }
@@ -54,7 +55,8 @@ export async function serve(whelk: Whelk, { port: wanted, folders, report }: Ser
       changes.dispatchEvent(new Event('changed'));
     });
   };
-  const desk: Desk = { whelk, folders, signal: closing.signal, finish, report, changes };
+  const tell = (fault: unknown): void => report(inWords(whelk.store.home, fault));
+  const desk: Desk = { whelk, folders, signal: closing.signal, finish, report: tell, changes };
   const app = createApp(desk, { port, token, ticket });
   server.on('request', getRequestListener(app.fetch, { overrideGlobalObjects: false }));
   const endWatch = keepWatch(desk);

@@ -109,11 +109,11 @@ test('Health says what it saw of each model, and spends no tokens', async () => 
   await stopped.close();
   const place = makePlace();
   const { whelk } = await openChat(place);
-  expect((await check(whelk)).map(({ status }) => status)).toEqual(['off', 'off']);
+  expect((await check(whelk, new AbortController().signal)).map(({ status }) => status)).toEqual(['off', 'off']);
   const providers = { mock: server.provider, off: stopped.provider, codex: { kind: 'codex', program: '/nowhere' } };
   const fallbacks = ['mock/chatty', 'mock/typo', 'off/one', 'codex/one'];
   place.configure({ model: 'mock/one', helperModel: 'gone/one', fallbacks, providers });
-  expect((await check(whelk)).map(({ status, text }) => `${status} ${text}`)).toEqual([
+  expect((await check(whelk, new AbortController().signal)).map(({ status, text }) => `${status} ${text}`)).toEqual([
     'ok mock/one: its server answers, and lists it.',
     expect.stringMatching(/^problem .*no provider called "gone"/),
     expect.stringMatching(/^ok .*can only chat/),

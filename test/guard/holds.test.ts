@@ -58,7 +58,7 @@ test("the person's rules hold from the next turn, and Health names those that ca
     status: 'declined',
     message: 'Your rule 2 in Settings refuses this: These are the originals.',
   });
-  expect((await check(whelk)).map(({ text }) => text)).toEqual([
+  expect((await check(whelk, new AbortController().signal)).map(({ text }) => text)).toEqual([
     'Your rule 3 names Delet, which is no tool that works here. Did you mean Delete?',
     'Your rule 4 names filepath, which is no argument of Read. Did you mean file_path?',
     '"tools.off" names Grap, which is no tool. Did you mean Grep?',

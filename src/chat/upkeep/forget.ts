@@ -28,6 +28,13 @@ export function spaceHeld(store: Store): Promise<number> {
   return keptBytes(store.home);
 }
 
+export async function spaceFreedBy(store: Store, work: () => Promise<void>): Promise<number> {
+  const before = await spaceHeld(store);
+  await work();
+  // Another process may keep more meanwhile.
+  return Math.max(0, before - (await spaceHeld(store)));
+}
+
 /** "Free it now": nothing that has been done so far can be undone or resumed afterwards. */
 export function freeSpace(store: Store): Promise<void> {
   return expire(store, new Date(Date.now() + 1));

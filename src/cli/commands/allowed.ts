@@ -1,7 +1,7 @@
 import { UsageProblem } from '../../protocol/problem.ts';
 import { type Grant, openGrants } from '../../store/grants.ts';
 import type { DefineCommand } from '../command.ts';
-import { commandName } from '../follow-run.ts';
+import { commandName } from '../command-name.ts';
 import { oneLine, table } from '../terminal-text.ts';
 
 const wordsOf = ({ label, where }: Grant): string => `${label} ${where}`;
@@ -25,7 +25,6 @@ export const define: DefineCommand = (command, act) => {
           door.print(table(all.map((grant) => [grant.id, wordsOf(grant)])));
           door.say(`Take one back with: ${commandName(door)} allowed remove <id>`);
         }
-        return undefined;
       }),
     );
   command
@@ -41,7 +40,6 @@ export const define: DefineCommand = (command, act) => {
         const chosen = flags.all ? all : ids.map((id) => named(all, id));
         if (chosen.length === 0) door.say('There is nothing to take back.');
         for (const grant of chosen) if (grants.takeBack(grant.id)) door.print(`Taken back: ${oneLine(wordsOf(grant))}`);
-        return undefined;
       }),
     );
 };

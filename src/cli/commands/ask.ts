@@ -1,10 +1,10 @@
-import { buffer } from 'node:stream/consumers';
 import { checkMessage, converse, type TurnEnd } from '../../chat/converse/index.ts';
-import { decodeTyped } from '../../store/typed.ts';
+import { chatFor } from '../chat-for.ts';
 import type { DefineCommand } from '../command.ts';
 import { type Door, EXIT } from '../door.ts';
+import { type ChatFlags, withChatFlags } from '../flags.ts';
 import { follow } from '../follow.ts';
-import { type ChatFlags, chatFor, withChatFlags } from '../options.ts';
+import { readInput } from '../standard-input.ts';
 import { openTurnView } from '../turn-view.ts';
 
 interface Flags extends ChatFlags {
@@ -46,7 +46,7 @@ export const define: DefineCommand = (command, act) => {
   withChatFlags(command).action((words: string[], flags: Flags) =>
     act(async (door) => {
       const typed = words.join(' ');
-      return ask(door, typed === '-' ? decodeTyped(await buffer(process.stdin)).trim() : typed, flags);
+      return ask(door, typed === '-' ? (await readInput(door, 'the request')).trim() : typed, flags);
     }),
   );
 };

@@ -1,11 +1,24 @@
-import { statSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
 import { writeBackup } from '../../files/backup/write.ts';
+import { isWithin } from '../../files/within.ts';
 import { UsageProblem } from '../../protocol/problem.ts';
 import { sizeText } from '../../protocol/size.ts';
 import { lockUndo } from '../../undo/under-way.ts';
 import type { DefineCommand } from '../command.ts';
+import type { Door } from '../door.ts';
 import { localTime } from '../run-status.ts';
+
+function fileFor({ cwd }: Door, home: string, given = '.'): string {
+  const place = resolve(cwd, given);
+  const isFolder = /[/\\]$/.test(given) || statSync(place, { throwIfNoEntry: false })?.isDirectory();
+  const name = `whelk-${localTime(new Date().toISOString()).replace(/[ :]/g, '-')}.backup`;
+  const file = isFolder ? join(place, name) : place;
+  const folder = dirname(file);
+  if (!existsSync(folder)) throw new UsageProblem(`No backup was written, because there is no folder ${folder}.`);
+  if (isWithin(home, realpathSync.native(folder))) throw new UsageProblem("Put the backup outside Whelk's home.");
+  return file;
+}
 
 export const define: DefineCommand = (command, act) => {
   command
@@ -15,16 +28,12 @@ export const define: DefineCommand = (command, act) => {
     .action((given: string | undefined, { secrets = false }: { secrets?: boolean }) =>
       act(async (door) => {
         const { store } = await door.whelk();
-        const place = resolve(door.cwd, given ?? '.');
-        const name = `whelk-${localTime(new Date().toISOString()).replace(/[ :]/g, '-')}.backup`;
-        const file = statSync(place, { throwIfNoEntry: false })?.isDirectory() ? join(place, name) : place;
-        if (file.startsWith(join(store.home, '/'))) throw new UsageProblem("Put the backup outside Whelk's home.");
+        const file = fileFor(door, store.home, given);
         const lock = await lockUndo(store);
         await writeBackup(store, file, { secrets, signal: door.signal }).finally(lock.release);
         door.print(file);
         const holds = secrets ? 'your keys and passwords too' : 'no keys or passwords';
         door.say(`${sizeText(statSync(file).size)}. It holds what Whelk has read, and ${holds}. Keep it private.`);
-        return undefined;
       }),
     );
 };

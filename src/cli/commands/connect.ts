@@ -4,14 +4,10 @@ import type { DefineCommand } from '../command.ts';
 import { define as mail } from '../connect/mail.ts';
 import { define as mcp } from '../connect/mcp.ts';
 import { define as model } from '../connect/model.ts';
+import { given } from '../prompts.ts';
 
 /** What can be connected. Each file in `connect/` exports `define`, as a command does. */
-const KINDS: Record<string, DefineCommand> = {
-  // Each line is `name: define,` from `../connect/<name>.ts`.
-  model,
-  mail,
-  mcp,
-};
+const KINDS: Record<string, DefineCommand> = { model, mail, mcp };
 
 async function pick(command: Command): Promise<Command | undefined> {
   const { select } = await import('@clack/prompts');
@@ -20,7 +16,7 @@ async function pick(command: Command): Promise<Command | undefined> {
     label: kind.name(),
     hint: kind.description(),
   }));
-  const name = await select({ message: 'What do you want to connect?', options, output: process.stderr });
+  const name = await given(select({ message: 'What do you want to connect?', options, output: process.stderr }));
   return command.commands.find((kind) => kind.name() === name);
 }
 

@@ -1,14 +1,12 @@
-import { mkdtempSync, realpathSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { Argument } from 'commander';
 import { Problem } from '../../protocol/problem.ts';
 import { requestFor, wordsOf } from '../../runs/saved.ts';
+import { makeSampleFolder } from '../../samples/folder.ts';
 import { openScripts } from '../../store/scripts.ts';
 import type { Store } from '../../store/store.ts';
 import { rowOf } from '../../undo/subject.ts';
 import type { DefineCommand } from '../command.ts';
-import { commandInFull } from '../command-in-full.ts';
+import { commandInFull } from '../command-name.ts';
 import type { Door } from '../door.ts';
 import { followRun } from '../follow-run.ts';
 
@@ -51,7 +49,7 @@ async function runDemo(door: Door, demo: Demo, json: boolean): Promise<number> {
   whelk.store.settings.refresh();
   const saved = openScripts(whelk.store.home).get(demo.script);
   if (!saved) throw new Problem(`The script ${demo.script} is missing. Install Whelk again.`);
-  const folder = realpathSync.native(mkdtempSync(join(tmpdir(), 'whelk-demo-')));
+  const folder = makeSampleFolder();
   const sample = await demo.prepare(folder, whelk.store);
   try {
     door.say(`Made ${demo.about} ${folder}\nRunning the script ${demo.script} there, with no model.\n`);

@@ -1,6 +1,6 @@
 import { checkHealth } from '../../health/checks.ts';
 import type { DefineCommand } from '../command.ts';
-import { EXIT } from '../door.ts';
+import { EXIT, unlessStopped } from '../door.ts';
 
 const SIGNS = { ok: '✓', off: '-', problem: '✗' } as const;
 
@@ -12,7 +12,7 @@ export const define: DefineCommand = (command, act) => {
       act(async (door) => {
         const whelk = await door.whelk();
         whelk.store.settings.refresh();
-        const findings = await checkHealth(whelk);
+        const findings = await unlessStopped(door, checkHealth(whelk, door.signal));
         for (const finding of findings) {
           if (flags.json) door.printJson(finding);
           else

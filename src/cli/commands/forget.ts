@@ -1,14 +1,13 @@
-import { deleteChat, freeSpace, spaceHeld } from '../../chat/upkeep/forget.ts';
-import { UsageProblem } from '../../protocol/problem.ts';
+import { deleteChat, freeSpace, spaceFreedBy } from '../../chat/upkeep/forget.ts';
+import { Problem, UsageProblem } from '../../protocol/problem.ts';
 import { sizeText } from '../../protocol/size.ts';
 import type { DefineCommand } from '../command.ts';
 import type { Door } from '../door.ts';
+import { saysYes } from '../prompts.ts';
 
 async function makeSure(door: Door, warning: string): Promise<void> {
   if (!door.interactive) throw new UsageProblem(`${warning} Add --yes to go ahead.`);
-  const { confirm } = await import('@clack/prompts');
-  const sure = await confirm({ message: `${warning} Go ahead?`, initialValue: false, output: process.stderr });
-  if (sure !== true) throw new UsageProblem('Nothing was deleted.');
+  if (!(await saysYes(door, `${warning} Go ahead?`))) throw new Problem('Nothing was deleted.');
 }
 
 export const define: DefineCommand = (command, act) => {
@@ -24,12 +23,11 @@ export const define: DefineCommand = (command, act) => {
         const what =
           chat === undefined ? 'Nothing that Whelk has done so far' : `Nothing that chat ${whelk.chat(chat).id} did`;
         if (!yes) await makeSure(door, `${what} can be undone or resumed after this.`);
-        const before = await spaceHeld(whelk.store);
-        await (chat === undefined ? freeSpace(whelk.store) : deleteChat(whelk.store, chat));
-        door.print(
-          `${chat === undefined ? '' : 'Deleted the chat. '}Freed ${sizeText(before - (await spaceHeld(whelk.store)))}.`,
+        const { store } = whelk;
+        const freed = await spaceFreedBy(store, () =>
+          chat === undefined ? freeSpace(store) : deleteChat(store, chat),
         );
-        return undefined;
+        door.print(`${chat === undefined ? '' : 'Deleted the chat. '}Freed ${sizeText(freed)}.`);
       }),
     );
 };

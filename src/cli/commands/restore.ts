@@ -13,7 +13,6 @@ export const define: DefineCommand = (command, act) => {
         const aside = await restoreBackup(homeOf(door.env), resolve(door.cwd, file), { force });
         door.print(`Restored ${(await door.whelk()).store.home}.`);
         if (aside) door.say(`What was there before is in ${aside}.`);
-        return undefined;
       }),
     );
 };

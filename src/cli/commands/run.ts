@@ -1,20 +1,17 @@
-import { readFileSync, statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
-import { buffer } from 'node:stream/consumers';
 import { nearest } from '../../protocol/nearest.ts';
-import { messageOf, UsageProblem } from '../../protocol/problem.ts';
+import { causeOf, codeOf, UsageProblem } from '../../protocol/problem.ts';
 import type { ScriptRequest } from '../../runs/request.ts';
 import { requestFor, wordsOf } from '../../runs/saved.ts';
 import { readHeader } from '../../store/script-header.ts';
-import { openScripts } from '../../store/scripts.ts';
-import { decodeTyped } from '../../store/typed.ts';
+import { openScripts, type Scripts } from '../../store/scripts.ts';
+import { readTyped } from '../../store/typed.ts';
+import { chatFor } from '../chat-for.ts';
 import type { DefineCommand } from '../command.ts';
 import type { Door } from '../door.ts';
+import { type BoundFlags, type ChatFlags, repeated, withBoundFlags, withChatFlags } from '../flags.ts';
 import { followRun } from '../follow-run.ts';
-import { type BoundFlags, type ChatFlags, chatFor, repeated, withBoundFlags, withChatFlags } from '../options.ts';
-
-/** Far past the bound on a script's length, which is checked later. This only keeps a wrong file out of memory. */
-const FILE_BYTES = 1_000_000;
+import { INPUT_BYTES, readInput } from '../standard-input.ts';
 
 interface Flags extends ChatFlags, BoundFlags {
   arg?: string[];
@@ -23,23 +20,32 @@ interface Flags extends ChatFlags, BoundFlags {
 }
 
 function parseArguments(pairs: readonly string[] = []): Record<string, string> {
-  return Object.fromEntries(
-    pairs.map((pair) => {
-      const at = pair.indexOf('=');
-      if (at < 1) throw new UsageProblem(`--arg takes name=value, not "${pair}".`);
-      return [pair.slice(0, at), pair.slice(at + 1)];
-    }),
-  );
+  const args = new Map<string, string>();
+  for (const pair of pairs) {
+    const at = pair.indexOf('=');
+    if (at < 1) throw new UsageProblem(`--arg takes name=value, not "${pair}".`);
+    const name = pair.slice(0, at);
+    if (args.has(name)) throw new UsageProblem(`--arg gives "${name}" twice.`);
+    args.set(name, pair.slice(at + 1));
+  }
+  return Object.fromEntries(args);
 }
 
-function readScriptFile(path: string): Buffer | undefined {
+function noSuchScript(scripts: Scripts, name: string): UsageProblem {
+  const names = scripts.list().map((saved) => saved.name);
+  const meant = nearest(name, names);
+  const advice = meant ? `Did you mean ${meant}?` : `The saved ones are ${names.join(', ')}.`;
+  return new UsageProblem(`There is no file or saved script named ${name}. ${advice}`);
+}
+
+function readScriptFile(path: string): string | undefined {
   try {
-    const stat = statSync(path, { throwIfNoEntry: false });
-    if (!stat || stat.isDirectory()) return undefined;
-    if (stat.size > FILE_BYTES) throw new Error('it is far longer than the 40,000 characters that a script may have');
-    return readFileSync(path);
+    const text = readTyped(path, INPUT_BYTES);
+    if (text.includes('\0')) throw new Error('it is not a text file');
+    return text;
   } catch (error) {
-    throw new UsageProblem(`${path} cannot be run: ${messageOf(error)}.`);
+    if (codeOf(error) === 'ENOENT') return undefined;
+    throw new UsageProblem(`${path} cannot be run: ${causeOf(error)}.`);
   }
 }
 
@@ -48,15 +54,8 @@ async function requestOf(door: Door, source: string, args: Record<string, string
   const scripts = openScripts((await door.whelk()).store.home);
   const saved = scripts.get(source);
   if (saved) return requestFor(saved, args);
-  const bytes = source === '-' ? await buffer(process.stdin) : readScriptFile(resolve(door.cwd, source));
-  if (!bytes) {
-    const names = scripts.list().map(({ name }) => name);
-    const meant = nearest(source, names);
-    throw new UsageProblem(
-      `There is no file or saved script named ${source}. ${meant ? `Did you mean ${meant}?` : `The saved ones are ${names.join(', ')}.`}`,
-    );
-  }
-  const script = decodeTyped(bytes);
+  const script = source === '-' ? await readInput(door, 'the script') : readScriptFile(resolve(door.cwd, source));
+  if (script === undefined) throw noSuchScript(scripts, source);
   const header = readHeader(script);
   const title = header.title || (source === '-' ? 'A script' : basename(source));
   return { ...requestFor({ ...header, title, script, name: source, shipped: false }, args), saved: undefined };
@@ -74,12 +73,11 @@ export const define: DefineCommand = (command, act) => {
       const found = await requestOf(door, source, parseArguments(flags.arg));
       const request: ScriptRequest = {
         ...found,
-        ...{
-          title: flags.title ?? found.title,
-          seconds: flags.seconds ?? found.seconds,
-          calls: flags.calls ?? found.calls,
-        },
-        ...{ rehearse: flags.rehearse, keepGoing: flags.keepGoing },
+        title: flags.title ?? found.title,
+        seconds: flags.seconds ?? found.seconds,
+        calls: flags.calls ?? found.calls,
+        rehearse: flags.rehearse,
+        keepGoing: flags.keepGoing,
       };
       const chat = await chatFor(door, flags, request.title);
       return followRun(door, chat, { json: flags.json, words: wordsOf(request.args) }, (turn) =>

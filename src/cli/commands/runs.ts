@@ -1,10 +1,9 @@
-import { resolve } from 'node:path';
-import { checkWorkFolders } from '../../chat/work-folders.ts';
 import { shorten } from '../../protocol/text.ts';
 import type { DefineCommand } from '../command.ts';
-import { numberUpTo } from '../options.ts';
+import { numberUpTo } from '../flags.ts';
 import { localTime, runJson, statusText } from '../run-status.ts';
 import { table } from '../terminal-text.ts';
+import { workFolders } from '../workspace.ts';
 
 const LISTED_RUNS = 50;
 
@@ -19,11 +18,12 @@ export const define: DefineCommand = (command, act) => {
       act(async (door) => {
         const whelk = await door.whelk();
         const { store } = whelk;
-        const folder = flags.workspace && checkWorkFolders(store, [resolve(door.cwd, flags.workspace)])[0];
+        const folder = flags.workspace && (await workFolders(door, [flags.workspace]))[0];
         const limit = flags.limit ?? (flags.json ? undefined : LISTED_RUNS);
         const rows = store.runs.list({ folder, limit, chat: flags.chat && whelk.chat(flags.chat).id });
         if (flags.json) for (const row of rows) door.printJson(runJson(store, row));
-        else if (rows.length === 0) door.say('No runs yet. "whelk demo" makes one.');
+        else if (rows.length === 0)
+          door.say(folder || flags.chat ? 'There are no runs there.' : 'No runs yet. "whelk demo" makes one.');
         else {
           const cells = rows.map((row) => [
             row.state.run,
@@ -36,7 +36,6 @@ export const define: DefineCommand = (command, act) => {
           door.print(table([['Run', 'Started', 'Status', 'Changes', 'Title', 'Folder'], ...cells]));
           if (rows.length === limit) door.say(`These are the latest ${limit}. --limit shows more.`);
         }
-        return undefined;
       }),
     );
 };

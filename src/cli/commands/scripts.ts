@@ -3,7 +3,8 @@ import type { SavedScript, ScriptArgument } from '../../protocol/script.ts';
 import { headerFor } from '../../runs/saved.ts';
 import { openScripts } from '../../store/scripts.ts';
 import type { DefineCommand } from '../command.ts';
-import { commandName } from '../follow-run.ts';
+import { commandName } from '../command-name.ts';
+import { noSuchRun } from '../run-status.ts';
 import { table } from '../terminal-text.ts';
 
 function argumentRow({ name, type, required, default: fallback, description }: ScriptArgument): string[] {
@@ -27,35 +28,32 @@ export const define: DefineCommand = (command, act) => {
           if (flags.json) door.printJson(saved);
           else door.print(describe(saved));
         }
-        return undefined;
       }),
     );
   command
     .command('save')
     .description("save a run's script under a name")
     .argument('<run>', 'the id of the run')
-    .argument('<name>')
+    .argument('<name>', "the saved script's name")
     .option('--replace', 'replace a script of that name')
     .action((run: string, name: string, flags: { replace?: boolean }) =>
       act(async (door) => {
         const { store } = await door.whelk();
         const spec = store.runs.spec(run);
-        if (!spec) throw new UsageProblem(`There is no run ${run}. "whelk runs" lists them.`);
+        if (!spec) throw noSuchRun(run);
         door.print(describe(openScripts(store.home).save(name, spec.script, headerFor(spec), flags)));
         door.say(`Run it with: ${commandName(door)} run ${name}`);
-        return undefined;
       }),
     );
   command
     .command('remove')
     .description('remove a script that you saved')
-    .argument('<name>')
+    .argument('<name>', "the saved script's name")
     .action((name: string) =>
       act(async (door) => {
         if (!openScripts((await door.whelk()).store.home).remove(name))
           throw new UsageProblem(`You have no saved script named ${name}.`);
         door.say(`Removed ${name}.`);
-        return undefined;
       }),
     );
 };

@@ -1,15 +1,20 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { resolve } from 'node:path';
 import { InvalidArgumentError } from 'commander';
-import { checkWorkFolders } from '../../chat/work-folders.ts';
-import { messageOf } from '../../protocol/problem.ts';
 import type { DefineCommand } from '../command.ts';
 import type { Door } from '../door.ts';
-import { repeated } from '../options.ts';
+import { repeated } from '../flags.ts';
+import { report } from '../through-door.ts';
+import { workFolders } from '../workspace.ts';
 
 const MOST_PORT = 65_535;
 const OPENERS: Record<string, string[]> = { darwin: ['open'], win32: ['rundll32', 'url.dll,FileProtocolHandler'] };
+
+interface Flags {
+  port?: number;
+  open: boolean;
+  workspace?: string[];
+}
 
 function portOf(text: string): number {
   if (/^\d+$/.test(text) && Number(text) <= MOST_PORT) return Number(text);
@@ -25,21 +30,18 @@ function openBrowser({ env }: Door, address: string): void {
     .unref();
 }
 
-async function serveUntilStopped(door: Door, options: { port?: number; open: boolean; workspace?: string[] }) {
+async function serveUntilStopped(door: Door, flags: Flags): Promise<void> {
   const [whelk, { serve }] = await Promise.all([door.whelk(), import('../../server/server.ts')]);
-  const named = (options.workspace ?? ['.']).map((folder) => resolve(door.cwd, folder));
   const serving = await serve(whelk, {
-    port: options.port,
-    folders: checkWorkFolders(whelk.store, named),
-    report: (bug) =>
-      door.say((door.env.WHELK_DEBUG && (bug as Error)?.stack) || `The app met an error: ${messageOf(bug)}`),
+    port: flags.port,
+    folders: await workFolders(door, flags.workspace),
+    report,
   });
   door.print(serving.address);
-  door.say('Whelk is running. Open the address above in your browser, and press Ctrl+C here to stop it.');
-  if (options.open) openBrowser(door, serving.oneTimeAddress);
+  door.say('Whelk is running. Open the address above in your browser, and press Ctrl-C here to stop it.');
+  if (flags.open) openBrowser(door, serving.oneTimeAddress);
   if (!door.signal.aborted) await once(door.signal, 'abort');
   await serving.close();
-  return undefined;
 }
 
 export const define: DefineCommand = (command, act) =>
@@ -52,4 +54,4 @@ export const define: DefineCommand = (command, act) =>
       'a work folder for new chats, which may be repeated (default: the current folder)',
       repeated,
     )
-    .action((options) => act((door) => serveUntilStopped(door, options)));
+    .action((flags: Flags) => act((door) => serveUntilStopped(door, flags)));

@@ -1,3 +1,4 @@
+import { Option } from 'commander';
 import type { ChatEvent, EventOf } from '../../protocol/events.ts';
 import { outcomeText } from '../../protocol/outcome.ts';
 import { UsageProblem } from '../../protocol/problem.ts';
@@ -7,7 +8,7 @@ import type { RunRow } from '../../store/runs.ts';
 import type { Store } from '../../store/store.ts';
 import type { DefineCommand } from '../command.ts';
 import type { Door } from '../door.ts';
-import { localTime, statusText } from '../run-status.ts';
+import { localTime, noSuchRun, statusText } from '../run-status.ts';
 import { oneLine, table } from '../terminal-text.ts';
 
 const CELL_CHARS = 120;
@@ -75,18 +76,19 @@ export const define: DefineCommand = (command, act) => {
   command
     .description("show one run's calls, or one call whole")
     .argument('<id>', 'the id of a run or a call')
-    .option('--script', "print the run's script")
-    .option('--output', "print all that the run's script logged and returned")
+    .addOption(new Option('--script', "print the run's script").conflicts(['output', 'json']))
+    .addOption(new Option('--output', "print all that the run's script logged and returned").conflicts('json'))
     .option('--json', 'print each call as it last stood, then the run')
-    .action((id: string, flags: Flags) =>
+    .action((typed: string, flags: Flags) =>
       act(async (door) => {
         const { store } = await door.whelk();
+        const id = typed.trim();
         const row = store.runs.get(id);
+        if (!row && (flags.script || flags.output)) throw noSuchRun(id);
         if (!row) showCall(door, store, id, flags.json === true);
         else if (flags.script) door.print(store.runs.spec(id)?.script.trimEnd() ?? '');
         else if (flags.output) door.print(openRunJournal(store, row.chat, id).last('output') ?? row.state.result ?? '');
         else showRun(door, store, row, flags.json === true);
-        return undefined;
       }),
     );
 };

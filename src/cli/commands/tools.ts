@@ -7,7 +7,7 @@ import { forScripts, turnedOn } from '../../tools/catalogue/usable.ts';
 import { SEPARATOR, serverPrefixes } from '../../tools/mcp/names.ts';
 import type { Tool } from '../../tools/tool.ts';
 import type { DefineCommand } from '../command.ts';
-import { type Door, EXIT } from '../door.ts';
+import { type Door, unlessStopped } from '../door.ts';
 import { table } from '../terminal-text.ts';
 
 const MOST_MATCHES = 10;
@@ -42,19 +42,18 @@ export const define: DefineCommand = (command, act) => {
   command
     .description('list the tools that a script can call, or search them')
     .argument('[query...]', 'what you want to do, in everyday words')
-    .option('--dts', 'print TypeScript declarations for an editor')
+    .addOption(new Option('--dts', 'print TypeScript declarations for an editor').conflicts('json'))
     .option('--json', 'print one JSON line for each tool')
     // Taken so that one set of flags serves every command. The tools are the same in any folder.
     .addOption(new Option('--workspace <folder>').hideHelp())
-    .action((words: string[], options: { dts?: boolean; json?: boolean }) =>
+    .action((words: string[], flags: { dts?: boolean; json?: boolean }) =>
       act(async (door) => {
-        const [all, query] = [await scriptTools(door), words.join(' ')];
+        const [all, query] = [await unlessStopped(door, scriptTools(door)), words.join(' ')];
         const tools = query ? await matching(all, query) : all;
-        if (options.json) for (const tool of tools) door.printJson(asJson(tool));
-        else if (options.dts) door.print(declarationFile(tools));
+        if (flags.json) for (const tool of tools) door.printJson(asJson(tool));
+        else if (flags.dts) door.print(declarationFile(tools));
         else if (query) door.print(tools.map(declareInFull).join('\n\n'));
         else door.print(table(tools.map(({ name, description }) => [name, plainLine(description, MOST_LINE_CHARS)])));
-        return EXIT.done;
       }),
     );
 };

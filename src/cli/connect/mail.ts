@@ -1,16 +1,16 @@
-import { buffer } from 'node:stream/consumers';
 import { Option } from 'commander';
 import { connectMail, disconnectMail, readAccount } from '../../health/connect-mail.ts';
 import { MAIL_PROVIDERS, providerOf } from '../../health/mail-providers.ts';
-import { Problem, UsageProblem } from '../../protocol/problem.ts';
+import { UsageProblem } from '../../protocol/problem.ts';
 import { MAIL_TLS, type MailAccount, type MailServer } from '../../protocol/settings/mail.ts';
 import type { Store } from '../../store/store.ts';
-import { decodeTyped } from '../../store/typed.ts';
 import { SIGN_IN_FAILED } from '../../tools/mail/failures.ts';
 import type { DefineCommand } from '../command.ts';
+import { commandName } from '../command-name.ts';
 import { type Door, EXIT } from '../door.ts';
-import { commandName } from '../follow-run.ts';
-import { askForMail, askForPassword, askToRetype, Cancelled, type MailOptions } from './mail-questions.ts';
+import { saysYes } from '../prompts.ts';
+import { readInput } from '../standard-input.ts';
+import { askForMail, askForPassword, type MailFlags } from './mail-questions.ts';
 
 function readServer(flag: string, text: string, tls: MailServer['tls']): MailServer {
   const [, bracketed, plain, port] = /^(?:\[([\da-f:]+)\]|([^\s:/]+))(?::(\d+))?$/i.exec(text.trim()) ?? [];
@@ -19,36 +19,29 @@ function readServer(flag: string, text: string, tls: MailServer['tls']): MailSer
   return { host, ...(port ? { port: Number(port) } : {}), ...(tls ? { tls } : {}) };
 }
 
-function accountOf(options: MailOptions): MailAccount {
-  const { address, name, user, passwordEnv, tokenCommand } = options;
+function accountOf(flags: MailFlags): MailAccount {
+  const { address, name, user, passwordEnv, tokenCommand } = flags;
   if (!address) throw new UsageProblem('Give the address with --address, or run this in a terminal to be asked.');
-  const guessed = options.imap ? undefined : providerOf(address);
-  const preset = MAIL_PROVIDERS.find(({ id }) => id === options.provider) ?? guessed;
-  const imap = options.imap ? readServer('--imap', options.imap, options.imapTls ?? options.tls) : preset?.imap;
-  const smtp = options.smtp ? readServer('--smtp', options.smtp, options.smtpTls ?? options.tls) : preset?.smtp;
+  const guessed = flags.imap ? undefined : providerOf(address);
+  const preset = MAIL_PROVIDERS.find(({ id }) => id === flags.provider) ?? guessed;
+  const imap = flags.imap ? readServer('--imap', flags.imap, flags.imapTls ?? flags.tls) : preset?.imap;
+  const smtp = flags.smtp ? readServer('--smtp', flags.smtp, flags.smtpTls ?? flags.tls) : preset?.smtp;
   if (!imap) {
     throw new UsageProblem(`Whelk does not know the servers of ${address}. Give --provider, or --imap and --smtp.`);
   }
   return readAccount({
     ...{ address, name, imap: { ...imap, user, passwordEnv, tokenCommand } },
     // With a user, even a server on this computer is signed in to if it offers that.
-    smtp: smtp && options.smtp !== false ? { ...smtp, user: user ?? address } : undefined,
+    smtp: smtp && flags.smtp !== false ? { ...smtp, user: user ?? address } : undefined,
   });
 }
 
-async function readPassword(
-  door: Door,
-  { address, imap }: MailAccount,
-  options: MailOptions,
-): Promise<string | undefined> {
+async function readPassword(door: Door, { address, imap }: MailAccount, flags: MailFlags): Promise<string | undefined> {
   if (imap.passwordEnv || imap.tokenCommand) return undefined;
   const notice = providerOf(address, imap.host)?.notice;
   if (notice) door.say(notice);
-  if (door.interactive && !options.passwordStdin) return askForPassword(door.signal);
-  door.signal.addEventListener('abort', () => process.stdin.destroy());
-  const lines = decodeTyped(await buffer(process.stdin))
-    .split(/[\r\n]/)
-    .filter((line) => line.trim());
+  if (door.interactive && !flags.passwordStdin) return askForPassword(door.signal);
+  const lines = (await readInput(door, 'the password')).split(/[\r\n]/).filter((line) => line.trim());
   if (lines.length === 1) return lines[0];
   throw new UsageProblem('Give the password as one line on standard input, or use --password-env or --token-command.');
 }
@@ -57,13 +50,13 @@ async function tryAccount(
   door: Door,
   store: Store,
   account: MailAccount,
-  options: MailOptions,
+  flags: MailFlags,
 ): ReturnType<typeof connectMail> {
-  const password = await readPassword(door, account, options);
+  const password = await readPassword(door, account, flags);
   if (door.interactive) door.say(`Signing in to ${account.imap.host}…`);
   const result = await connectMail(store, { account, password }, door.signal);
   door.signal.throwIfAborted();
-  if (options.json) door.printJson(result);
+  if (flags.json) door.printJson(result);
   else {
     for (const { status, text } of result.findings) (status === 'problem' ? door.say : door.print)(text);
     if (result.saved) door.print(`Connected ${account.address}. Try: ${commandName(door)} run tag-invoices --rehearse`);
@@ -71,22 +64,23 @@ async function tryAccount(
   return result;
 }
 
-async function connect(door: Door, given: MailOptions): Promise<number> {
+async function connect(door: Door, given: MailFlags): Promise<number> {
   const { store } = await door.whelk();
   if (given.remove) {
-    if (!(await disconnectMail(store, given.remove))) throw new Problem(`${given.remove} is not connected.`);
+    if (!(await disconnectMail(store, given.remove)))
+      throw new UsageProblem(`There is no mail account ${given.remove}.`);
     door.print(`Removed ${given.remove}.`);
     return EXIT.done;
   }
-  const options = door.interactive && !given.address ? await askForMail(given, door) : given;
-  const account = accountOf(options);
+  const flags = door.interactive && !given.address ? await askForMail(given, door) : given;
+  const account = accountOf(flags);
   for (;;) {
-    const { saved, findings } = await tryAccount(door, store, account, options);
+    const { saved, findings } = await tryAccount(door, store, account, flags);
     if (saved) return EXIT.done;
-    const wasTyped = door.interactive && !(options.passwordStdin || options.passwordEnv || options.tokenCommand);
+    const wasTyped = door.interactive && !(flags.passwordStdin || flags.passwordEnv || flags.tokenCommand);
     const wasRefused = findings.some(({ text }) => text.startsWith(SIGN_IN_FAILED));
-    if (wasTyped && wasRefused && (await askToRetype(door.signal))) continue;
-    if (!options.json) door.say('Nothing was saved.');
+    if (wasTyped && wasRefused && (await saysYes(door, 'Try another password?', { usually: true }))) continue;
+    if (!flags.json) door.say('Nothing was saved.');
     return EXIT.failed;
   }
 }
@@ -110,12 +104,5 @@ export const define: DefineCommand = (command, act) => {
     .option('--token-command <command>', 'sign in with the OAuth token that this command prints')
     .option('--remove <address>', 'forget an account and its password')
     .option('--json', 'print the result as one JSON line')
-    .action((options: MailOptions) =>
-      act((door) =>
-        connect(door, options).catch((error: unknown) => {
-          if (door.signal.aborted || error instanceof Cancelled) return EXIT.stopped;
-          throw error;
-        }),
-      ),
-    );
+    .action((flags: MailFlags) => act((door) => connect(door, flags)));
 };

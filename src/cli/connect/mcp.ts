@@ -15,7 +15,8 @@ import { commandWords, isAddress, pairsOf } from '../../protocol/typed-server.ts
 import type { Store } from '../../store/store.ts';
 import type { DefineCommand } from '../command.ts';
 import { type Door, EXIT } from '../door.ts';
-import { repeated } from '../options.ts';
+import { repeated } from '../flags.ts';
+import { given, needed, saysYes } from '../prompts.ts';
 import { oneLine } from '../terminal-text.ts';
 
 interface Flags {
@@ -86,17 +87,13 @@ async function connect(door: Door, store: Store, name: string, words: string[], 
 
 async function interview(door: Door, store: Store, flags: Flags): Promise<number> {
   if (!door.interactive) throw new UsageProblem(`Name a server, and give its command or url.\n${USAGE}`);
-  const { confirm, text, isCancel } = await import('@clack/prompts');
-  const output = process.stderr;
+  const { text } = await import('@clack/prompts');
   const others = otherAssistants(store).map(({ assistant }) => assistant);
-  const importing =
-    others.length > 0 && (await confirm({ message: `Import the servers of ${others.join(', ')}?`, output }));
-  if (importing) return isCancel(importing) ? EXIT.stopped : importAll(door, store, true);
-  const validate = (value?: string): string | undefined => (value?.trim() ? undefined : 'This is needed.');
-  const name = await text({ message: 'A short name for the server', placeholder: 'notes', validate, output });
-  if (typeof name !== 'string') return EXIT.stopped;
-  const line = await text({ message: 'Its command or url', validate, output });
-  if (typeof line !== 'string') return EXIT.stopped;
+  if (others.length > 0 && (await saysYes(door, `Import the servers of ${others.join(', ')}?`, { usually: true })))
+    return importAll(door, store, true);
+  const asking = { validate: needed, output: process.stderr, signal: door.signal };
+  const name = await given(text({ message: 'A short name for the server', placeholder: 'notes', ...asking }));
+  const line = await given(text({ message: 'Its command or url', ...asking }));
   return connect(door, store, name.trim(), commandWords(line), flags);
 }
 

@@ -1,5 +1,5 @@
 import type { Readable, Writable } from 'node:stream';
-import { autocomplete, confirm, isCancel, log, password, select, text } from '@clack/prompts';
+import { autocomplete, confirm, log, password, select, text } from '@clack/prompts';
 import { findProgram, PROGRAMS } from '../../engines/programs.ts';
 import {
   type Connected,
@@ -18,19 +18,13 @@ import { isApiKind, PROVIDERS } from '../../protocol/provider-kinds.ts';
 import { Provider } from '../../protocol/settings/models.ts';
 import { counted } from '../../protocol/text.ts';
 import type { Store } from '../../store/store.ts';
+import { Stopped } from '../door.ts';
+import { given } from '../prompts.ts';
 import { oneLine } from '../terminal-text.ts';
 
 interface Terminal {
   input: Readable;
   output: Writable;
-}
-
-class Cancelled extends Error {}
-
-async function given<Value>(prompt: Promise<Value>): Promise<Exclude<Value, symbol>> {
-  const value = await prompt;
-  if (isCancel(value)) throw new Cancelled();
-  return value as Exclude<Value, symbol>;
 }
 
 async function askKind(servers: readonly LocalServer[], forHelper: boolean, at: Terminal): Promise<ProviderDraft> {
@@ -81,7 +75,7 @@ async function askDraft(store: Store, start: ProviderDraft, isLocal: boolean, at
   if (isApiKind(kind) || draft.install || draft.program) return draft;
   if (findProgram(store, kind, store.settings.current().providers[draft.name ?? kind] ?? {})) return draft;
   const message = `Whelk needs ${PROGRAMS[kind].title}, which is about 400 MB. Install it into Whelk's home?`;
-  if (!(await given(confirm({ message, ...at })))) throw new Cancelled();
+  if (!(await given(confirm({ message, ...at })))) throw new Stopped('Nothing was installed.');
   log.step('Installing…', at);
   return { ...draft, install: true };
 }
@@ -103,25 +97,18 @@ async function askPick(reached: Reached, pick: ModelPick, signal: AbortSignal, a
   return { ...pick, model, tools: await given(confirm({ message, ...at })) };
 }
 
-/** Asks for what the flags left open. `servers` are the addresses to look at. Gives nothing if the person gives up. */
+/** Asks for what the flags left open. `servers` are the addresses to look at. */
 export async function connectByQuestions(
   store: Store,
   flags: Partial<ProviderDraft> & ModelPick,
   connecting: Connecting,
   { servers, ...terminal }: Terminal & { servers: readonly LocalServer[] },
-): Promise<Connected | undefined> {
+): Promise<Connected> {
   const { signal } = connecting;
   const at = { ...terminal, signal };
-  try {
-    const picked: ProviderDraft = flags.kind
-      ? { kind: flags.kind }
-      : await askKind(servers, flags.use === 'helper', at);
-    const start = { ...flags, ...picked, name: flags.name ?? picked.name };
-    const isLocal = servers.some(({ baseUrl }) => baseUrl === start.baseUrl);
-    const reached = await reachProvider(store, await askDraft(store, start, isLocal, at), connecting);
-    return await saveModel(store, reached, await askPick(reached, flags, signal, at), signal);
-  } catch (error) {
-    if (error instanceof Cancelled) return undefined;
-    throw error;
-  }
+  const picked: ProviderDraft = flags.kind ? { kind: flags.kind } : await askKind(servers, flags.use === 'helper', at);
+  const start = { ...flags, ...picked, name: flags.name ?? picked.name };
+  const isLocal = servers.some(({ baseUrl }) => baseUrl === start.baseUrl);
+  const reached = await reachProvider(store, await askDraft(store, start, isLocal, at), connecting);
+  return saveModel(store, reached, await askPick(reached, flags, signal, at), signal);
 }

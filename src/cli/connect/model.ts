@@ -1,14 +1,13 @@
 import { resolve } from 'node:path';
-import { buffer } from 'node:stream/consumers';
 import { Argument, Option } from 'commander';
 import type { Connected, Connecting, ModelPick, ProviderDraft } from '../../health/connect-model.ts';
 import { USUAL_SERVERS } from '../../health/connect-model-local.ts';
 import { UsageProblem } from '../../protocol/problem.ts';
 import { PROVIDER_KINDS, type ProviderKind } from '../../protocol/provider-kinds.ts';
-import { decodeTyped } from '../../store/typed.ts';
 import type { DefineCommand } from '../command.ts';
-import { type Door, EXIT } from '../door.ts';
-import { commandName } from '../follow-run.ts';
+import { commandName } from '../command-name.ts';
+import type { Door } from '../door.ts';
+import { readInput } from '../standard-input.ts';
 
 const KINDS = [...PROVIDER_KINDS, ...USUAL_SERVERS.map(({ name }) => name)];
 
@@ -22,13 +21,25 @@ interface Flags
   remove?: string;
 }
 
-async function draftOf(kind: string | undefined, flags: Flags): Promise<Partial<ProviderDraft> & ModelPick> {
+async function draftOf(
+  door: Door,
+  kind: string | undefined,
+  flags: Flags,
+): Promise<Partial<ProviderDraft> & ModelPick> {
   const usual = USUAL_SERVERS.find(({ name }) => name === kind);
   const { name = usual?.name, baseUrl = usual?.baseUrl, program, install, model, tools } = flags;
   return {
-    ...{ name, baseUrl, program: program && resolve(program), install, model, tools, apiKeyEnv: flags.keyEnv },
+    ...{
+      name,
+      baseUrl,
+      program: program && resolve(door.cwd, program),
+      install,
+      model,
+      tools,
+      apiKeyEnv: flags.keyEnv,
+    },
     kind: usual ? 'openai-compatible' : (kind as ProviderKind | undefined),
-    key: flags.keyStdin ? decodeTyped(await buffer(process.stdin)) : undefined,
+    key: flags.keyStdin ? await readInput(door, 'the key') : undefined,
     use: flags.helper ? 'helper' : flags.keepDefault ? 'listed' : 'default',
   };
 }
@@ -42,41 +53,36 @@ function report(door: Door, { model, tools }: Connected, use: ModelPick['use']):
   door.say(`Try it: ${commandName(door)} ask ${use === 'listed' ? `--model ${model} ` : ''}"What is in this folder?"`);
 }
 
-async function connect(door: Door, named: string | undefined, flags: Flags): Promise<number | undefined> {
+async function connectDraft(
+  door: Door,
+  draft: Partial<ProviderDraft> & ModelPick,
+  canAsk: boolean,
+): Promise<Connected> {
   const { store } = await door.whelk();
-  const { signal } = door;
-  if (flags.remove !== undefined) {
-    door.print(
-      await (await import('../../health/connect-model-remove.ts')).disconnectModel(store, flags.remove, signal),
-    );
-    return;
-  }
-  const { kind, ...draft } = await draftOf(named, flags);
   const connecting: Connecting = {
-    signal,
+    signal: door.signal,
     onCode: ({ url, code }) =>
       door.say(`To sign in to ChatGPT, open ${url} and enter the code ${code}\nWaiting for you…`),
   };
-  if (draft.install) door.say('Installing about 400 MB with npm…');
-  let connected: Connected | undefined;
-  if (door.interactive && !flags.keyStdin) {
+  if (canAsk) {
+    const { connectByQuestions } = await import('./model-questions.ts');
     const servers = store.settings.refresh().localServers ?? USUAL_SERVERS;
-    const terminal = { input: process.stdin, output: process.stderr, servers };
-    connected = await (await import('./model-questions.ts')).connectByQuestions(
-      store,
-      { kind, ...draft },
-      connecting,
-      terminal,
-    );
-  } else if (kind) {
-    connected = await (await import('../../health/connect-model.ts')).connectModel(
-      store,
-      { kind, ...draft },
-      connecting,
-    );
-  } else throw new UsageProblem(`Say which kind to connect: ${KINDS.join(', ')}. Add --help to see the options.`);
-  if (!connected) return EXIT.stopped;
-  report(door, connected, draft.use);
+    return connectByQuestions(store, draft, connecting, { input: process.stdin, output: process.stderr, servers });
+  }
+  const { kind } = draft;
+  if (!kind) throw new UsageProblem(`Say which kind to connect: ${KINDS.join(', ')}. Add --help to see the options.`);
+  const { connectModel } = await import('../../health/connect-model.ts');
+  return connectModel(store, { ...draft, kind }, connecting);
+}
+
+async function connect(door: Door, kind: string | undefined, flags: Flags): Promise<void> {
+  if (flags.remove !== undefined) {
+    const { disconnectModel } = await import('../../health/connect-model-remove.ts');
+    return door.print(await disconnectModel((await door.whelk()).store, flags.remove, door.signal));
+  }
+  const draft = await draftOf(door, kind, flags);
+  if (draft.install) door.say('Installing about 400 MB with npm…');
+  report(door, await connectDraft(door, draft, door.interactive && !flags.keyStdin), draft.use);
 }
 
 export const define: DefineCommand = (command, act) => {
@@ -95,12 +101,5 @@ export const define: DefineCommand = (command, act) => {
     .option('--program <path>', 'your own codex program, or the folder of your own Claude Agent SDK')
     .addOption(new Option('--install', "install Codex or the Claude Agent SDK into Whelk's home").conflicts('program'))
     .option('--remove <name>', 'remove a provider with its key or sign-in')
-    .action((kind: string | undefined, flags: Flags) =>
-      act((door) =>
-        connect(door, kind, flags).catch((error) => {
-          if (door.signal.aborted) return EXIT.stopped;
-          throw error;
-        }),
-      ),
-    );
+    .action((kind: string | undefined, flags: Flags) => act((door) => connect(door, kind, flags)));
 };

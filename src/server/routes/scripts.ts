@@ -1,9 +1,8 @@
-import { mkdtempSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { InputOf } from '../../protocol/api.ts';
 import type { scriptRoutes } from '../../protocol/api-scripts.ts';
 import { requestFor, wordsOf } from '../../runs/saved.ts';
+import { makeSampleFolder } from '../../samples/folder.ts';
 import { makeSamplePhotos } from '../../samples/photos.ts';
 import { openScripts } from '../../store/scripts.ts';
 import { beginChat, beginRun } from '../begin.ts';
@@ -36,7 +35,7 @@ export function scriptHandlers(desk: Desk): Handlers<keyof typeof scriptRoutes> 
     },
     'POST /scripts/:name/runs': runSaved,
     async 'POST /trial'() {
-      const folder = join(mkdtempSync(join(tmpdir(), 'whelk-demo-')), 'Sample photos');
+      const folder = join(makeSampleFolder(), 'Sample photos');
       await makeSamplePhotos(folder);
       return runSaved({ name: 'rename-photos', args: {}, folders: [folder], mode: 'ask', rehearse: true });
     },

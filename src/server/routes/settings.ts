@@ -1,8 +1,6 @@
 import { hash } from 'node:crypto';
-import { existsSync, realpathSync } from 'node:fs';
-import { parse } from 'node:path';
-import { freeSpace, spaceHeld } from '../../chat/upkeep/forget.ts';
-import { whyTooWide } from '../../chat/work-folders.ts';
+import { freeSpace, spaceFreedBy } from '../../chat/upkeep/forget.ts';
+import { whyTooWide, wideFolders } from '../../chat/work-folders.ts';
 import { checkHealth } from '../../health/checks.ts';
 import { factsOf, splitModelId } from '../../models/model.ts';
 import type { Overview, SettingsView, settingRoutes } from '../../protocol/api-settings.ts';
@@ -40,10 +38,9 @@ function providersOf({ providers, model, helperModel, fallbacks }: Settings): Se
 
 function overviewOf(store: Store, folders: readonly string[]): Overview {
   const settings = store.settings.refresh();
-  const wide = [store.userHome, parse(store.userHome).root].filter(existsSync).map((path) => realpathSync.native(path));
   return {
     folders: [...folders],
-    tooWide: Object.fromEntries(wide.map((folder) => [folder, whyTooWide(store, folder) ?? ''])),
+    tooWide: Object.fromEntries(wideFolders(store).map((folder) => [folder, whyTooWide(store, folder) ?? ''])),
     model: settings.model,
     models: providersOf(settings).flatMap(({ models }) => models),
   };
@@ -68,7 +65,7 @@ function viewOf(store: Store): SettingsView {
   };
 }
 
-export function settingHandlers({ whelk, folders, finish }: Desk): Handlers<keyof typeof settingRoutes> {
+export function settingHandlers({ whelk, folders, finish, signal }: Desk): Handlers<keyof typeof settingRoutes> {
   const { store, registry } = whelk;
   const { settings } = store;
   return {
@@ -128,12 +125,8 @@ export function settingHandlers({ whelk, folders, finish }: Desk): Handlers<keyo
     },
     'GET /health'() {
       settings.refresh();
-      return finish(checkHealth(whelk));
+      return finish(checkHealth(whelk, signal));
     },
-    async 'POST /health/free'() {
-      const before = await spaceHeld(store);
-      await finish(freeSpace(store));
-      return { bytes: Math.max(0, before - (await spaceHeld(store))) };
-    },
+    'POST /health/free': async () => ({ bytes: await finish(spaceFreedBy(store, () => freeSpace(store))) }),
   };
 }

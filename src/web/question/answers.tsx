@@ -1,20 +1,13 @@
 import { type ReactNode, useState } from 'react';
+import { ANSWER_WORDS } from '../../protocol/answer-words.ts';
 import type { EventOf } from '../../protocol/events.ts';
-import type { Answer, Reply } from '../../protocol/question.ts';
+import type { Reply } from '../../protocol/question.ts';
 import { Field, typed } from '../parts/fields.tsx';
 
 export interface AskingProps {
   question: EventOf<'question.asked'>;
   onReply(reply: Reply): void;
 }
-
-const WORDS: Record<Answer, string> = {
-  allow: 'Allow',
-  run: 'Allow for this run',
-  always: 'Always allow',
-  preview: 'Preview the rest',
-  deny: 'Deny',
-};
 
 export function Options({ question, onReply }: AskingProps): ReactNode {
   return [...new Set(question.options)].map((text) => (
@@ -60,7 +53,7 @@ export function Answers(props: AskingProps & { allow?: { words: string; skip: nu
             detail < 2 && onReply({ answer, skip: answer === 'allow' ? allow?.skip : undefined })
           }
         >
-          {(answer === 'allow' && allow?.words) || WORDS[answer]}
+          {(answer === 'allow' && allow?.words) || ANSWER_WORDS[answer]}
         </button>
       ))}
       <button type="button" className="button quiet" onClick={() => setExplaining(true)}>

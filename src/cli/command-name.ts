@@ -4,6 +4,11 @@ import { isWithin, showPath } from '../files/within.ts';
 import { PACKAGE_ROOT } from '../store/package.ts';
 import type { Door } from './door.ts';
 
+/** How the person started Whelk, so that a command shown to them works as typed. */
+export function commandName({ env }: Door): string {
+  return env.npm_lifecycle_event === 'start' ? 'npm start --' : 'whelk';
+}
+
 /** How to start Whelk from where the person is, if the name that messages use would not do it. */
 export function commandInFull({ env, cwd }: Door): string | undefined {
   // npx lends its folder to PATH for one command only.

@@ -1,0 +1,17 @@
+import { type Door, Stopped } from './door.ts';
+
+/** What the person gave at a prompt. Throws `Stopped` if they left it, for which @clack/prompts gives a symbol. */
+export async function given<Value>(prompt: Promise<Value>): Promise<Exclude<Value, symbol>> {
+  const value = await prompt;
+  if (typeof value === 'symbol') throw new Stopped();
+  return value as Exclude<Value, symbol>;
+}
+
+/** A prompt's `validate`, for a text that may not be left out. */
+export const needed = (typed = ''): string | undefined => (typed.trim() ? undefined : 'This is needed.');
+
+/** Asks the person at the terminal for a yes or a no. */
+export async function saysYes({ signal }: Door, message: string, { usually = false } = {}): Promise<boolean> {
+  const { confirm } = await import('@clack/prompts');
+  return given(confirm({ message, initialValue: usually, output: process.stderr, signal }));
+}

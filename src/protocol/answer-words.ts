@@ -1,0 +1,10 @@
+import type { Answer } from './question.ts';
+
+/** Each answer as every door shows it. */
+export const ANSWER_WORDS: Record<Answer, string> = {
+  allow: 'Allow',
+  run: 'Allow for this run',
+  always: 'Always allow',
+  preview: 'Preview the rest',
+  deny: 'Deny',
+};
