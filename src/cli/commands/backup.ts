@@ -16,7 +16,7 @@ function fileFor({ cwd }: Door, home: string, given = '.'): string {
   const file = isFolder ? join(place, name) : place;
   const folder = dirname(file);
   if (!existsSync(folder)) throw new UsageProblem(`No backup was written, because there is no folder ${folder}.`);
-  if (isWithin(home, realpathSync.native(folder))) throw new UsageProblem("Put the backup outside Whelk's home.");
+  if (isWithin(realpathSync.native(folder), home)) throw new UsageProblem("Put the backup outside Whelk's home.");
   return file;
 }
 
