@@ -1,4 +1,5 @@
 import { Command, CommanderError } from 'commander';
+import { causeOf, codeOf, Problem } from '../protocol/problem.ts';
 import { packageVersion } from '../store/package.ts';
 import { checkArguments } from './check-arguments.ts';
 import type { Act } from './command.ts';
@@ -9,6 +10,8 @@ import { type OpenWhelk, report, throughDoor } from './through-door.ts';
 
 const DEFAULT_COMMAND = 'serve';
 const ABOUT_WHELK = ['-h', '--help', '-V', '--version'];
+/** After a command has ended, a library's stray handle may keep the process for this long. */
+const EXIT_GRACE_MS = 2000;
 
 function withCommand(given: readonly string[]): readonly string[] {
   const [first = '-', second] = given;
@@ -17,8 +20,7 @@ function withCommand(given: readonly string[]): readonly string[] {
   return first.startsWith('-') && !ABOUT_WHELK.includes(first) ? [DEFAULT_COMMAND, ...given] : given;
 }
 
-/** Runs one command, and gives its exit status. */
-export async function runCli(given: readonly string[], open: OpenWhelk): Promise<number> {
+async function runCommand(given: readonly string[], open: OpenWhelk): Promise<number> {
   const args = withCommand(given);
   const asked = Object.entries(COMMANDS).filter(([name]) => name === args[0]);
   const program = new Command('whelk')
@@ -42,4 +44,27 @@ export async function runCli(given: readonly string[], open: OpenWhelk): Promise
     if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.usage;
     return report(error);
   }
+}
+
+/** Keeps a failed write from ending a run half-way. What it gives waits for the output, and throws if any was lost. */
+function guardOutput(): () => Promise<void> {
+  let failure: unknown;
+  process.stderr.on('error', () => {});
+  process.stdout.on('error', (error) => {
+    // A reader that has gone, as `head` does, wants no more.
+    if (codeOf(error) !== 'EPIPE') failure ??= error;
+  });
+  return async () => {
+    await new Promise((done) => process.stdout.write('', () => setImmediate(done)));
+    if (failure) throw new Problem(`Whelk could not write to standard output: ${causeOf(failure)}.`);
+  };
+}
+
+/** Runs one command, and gives its exit status. */
+export async function runCli(args: readonly string[], open: OpenWhelk): Promise<number> {
+  const endOutput = guardOutput();
+  const status = await runCommand(args, open);
+  const output = await endOutput().catch(report);
+  setTimeout(() => process.exit(), EXIT_GRACE_MS).unref();
+  return status || output || EXIT.done;
 }

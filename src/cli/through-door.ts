@@ -1,14 +1,11 @@
 import { isAbsolute } from 'node:path';
 import type { Whelk } from '../chat/whelk.ts';
-import { causeOf, codeOf, messageOf, Problem, UsageProblem } from '../protocol/problem.ts';
+import { messageOf, Problem, UsageProblem } from '../protocol/problem.ts';
 import { type Environment, homeOf } from '../store/home.ts';
 import { inWords } from '../store/trouble.ts';
 import type { Work } from './command.ts';
 import { type Door, EXIT, Stopped } from './door.ts';
 import { harmless, jsonLine } from './terminal-text.ts';
-
-/** After a command has ended, a library's stray handle may keep the process for this long. */
-const EXIT_GRACE_MS = 2000;
 
 export type OpenWhelk = (env: Environment) => Promise<Whelk>;
 
@@ -40,24 +37,9 @@ function currentFolder({ PWD = '' }: Environment): string {
   }
 }
 
-/** Keeps a failed write from ending a run half-way. What it gives waits for the output, and throws if any was lost. */
-function guardOutput(): () => Promise<void> {
-  let failure: unknown;
-  process.stderr.on('error', () => {});
-  process.stdout.on('error', (error) => {
-    // A reader that has gone, as `head` does, wants no more.
-    if (codeOf(error) !== 'EPIPE') failure ??= error;
-  });
-  return async () => {
-    await new Promise((done) => process.stdout.write('', () => setImmediate(done)));
-    if (failure) throw new Problem(`Whelk could not write to standard output: ${causeOf(failure)}.`);
-  };
-}
-
 /** Does a command's work, closes what it opened, and gives the exit status. */
 export async function throughDoor(work: Work, open: OpenWhelk): Promise<number> {
   const env = { ...process.env };
-  const endOutput = guardOutput();
   let whelk: Promise<Whelk> | undefined;
   const door: Door = {
     whelk() {
@@ -83,7 +65,5 @@ export async function throughDoor(work: Work, open: OpenWhelk): Promise<number> 
   }
   const status = await work(door).catch(fail);
   const closing = await (await whelk?.catch(() => undefined))?.close().catch(fail);
-  const output = await endOutput().catch(fail);
-  setTimeout(() => process.exit(), EXIT_GRACE_MS).unref();
-  return status || closing || output || EXIT.done;
+  return status || closing || EXIT.done;
 }

@@ -1,5 +1,5 @@
 import type { Finding } from '../protocol/health.ts';
-import { messageOf, UsageProblem } from '../protocol/problem.ts';
+import { messageOf, NotFound, UsageProblem } from '../protocol/problem.ts';
 import { MailAccount, mailAccountsOf } from '../protocol/settings/mail.ts';
 import { counted } from '../protocol/text.ts';
 import type { Store } from '../store/store.ts';
@@ -52,12 +52,11 @@ function sealedNames(account: MailAccount): string[] {
 }
 
 /** Replaces or removes the account of that address, and forgets the passwords that no account needs any longer. */
-async function putAccount(store: Store, address: string, account: MailAccount | undefined): Promise<boolean> {
+async function putAccount(store: Store, address: string, account: MailAccount | undefined): Promise<void> {
   const before = store.settings.refresh();
   const isIt = (one?: MailAccount): boolean => one?.address.toLowerCase() === address.toLowerCase();
   const index = before.mailAccounts.findIndex(isIt);
-  const isKnown = index >= 0 || isIt(before.mail);
-  if (!isKnown && !account) return false;
+  if (!account && index < 0 && !isIt(before.mail)) throw new NotFound(`There is no mail account ${address}.`);
   const further = index >= 0 ? index : before.mailAccounts.length;
   const isMain = isIt(before.mail) || (index < 0 && !before.mail);
   const after = store.settings.set(isMain ? ['mail'] : ['mailAccounts', further], account);
@@ -65,7 +64,6 @@ async function putAccount(store: Store, address: string, account: MailAccount | 
   for (const name of mailAccountsOf(before).flatMap(sealedNames)) {
     if (!needed.includes(name)) await store.secrets.delete(name);
   }
-  return isKnown;
 }
 
 /** Tests the account, and only if all of it works, seals the password and writes the settings. */
@@ -92,6 +90,4 @@ export async function connectMail(
   return { saved: true, findings };
 }
 
-/** False if there is no account of that address. */
-export const disconnectMail = (store: Store, address: string): Promise<boolean> =>
-  putAccount(store, address, undefined);
+export const disconnectMail = (store: Store, address: string): Promise<void> => putAccount(store, address, undefined);

@@ -1,5 +1,5 @@
 import type { Imported } from '../protocol/api-connect.ts';
-import { Problem, UsageProblem } from '../protocol/problem.ts';
+import { NotFound, Problem, UsageProblem } from '../protocol/problem.ts';
 import { McpServer, type McpServerInput } from '../protocol/settings/mcp.ts';
 import { counted } from '../protocol/text.ts';
 import type { Store } from '../store/store.ts';
@@ -25,7 +25,7 @@ function savedServer(store: Store, name: string): McpServer | undefined {
 function mustExist(store: Store, name: string, advice = ''): McpServer {
   const server = savedServer(store, name);
   if (server) return server;
-  throw new UsageProblem(`There is no MCP server named "${name}".${advice}`);
+  throw new NotFound(`There is no MCP server named "${name}".${advice}`);
 }
 
 /** Signs in where the server asks for it, or a call has lacked a permission. Gives the number of tools. */

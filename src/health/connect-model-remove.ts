@@ -1,6 +1,7 @@
 import { signOut } from '../engines/codex/account.ts';
 import { signIns } from '../engines/codex/sealed.ts';
-import { secretName, splitModelId } from '../models/model.ts';
+import { secretName } from '../models/model.ts';
+import { NotFound } from '../protocol/problem.ts';
 import type { Store } from '../store/store.ts';
 
 /** Removes a provider with its key, its sign-in and every use of its models. Gives what to tell the person. */
@@ -11,8 +12,12 @@ export async function disconnectModel(store: Store, name: string, signal: AbortS
       .get(name)
       .catch(() => '')) !== undefined;
   // A set-up that was given up after the sign-in leaves that with no provider.
-  const { program } = (isSignedIn ? settings.providers[name] : splitModelId(settings, `${name}/any`).provider) ?? {};
-  const own = { name, provider: { kind: 'codex' as const, program, models: {} }, key: undefined };
+  const provider = Object.hasOwn(settings.providers, name) ? settings.providers[name] : undefined;
+  if (!provider && !isSignedIn) {
+    const names = Object.keys(settings.providers).join(', ');
+    throw new NotFound(`There is no provider called "${name}". You have ${names || 'none'}.`);
+  }
+  const own = { name, provider: { kind: 'codex' as const, program: provider?.program, models: {} }, key: undefined };
   const isRevoked = !isSignedIn || (await signOut(store, own, signal));
   await store.secrets.delete(secretName(name));
 
@@ -23,6 +28,6 @@ export async function disconnectModel(store: Store, name: string, signal: AbortS
       ['fallbacks'],
       settings.fallbacks.filter((id) => !isIts(id)),
     );
-  if (Object.hasOwn(settings.providers, name)) store.settings.set(['providers', name], undefined);
+  if (provider) store.settings.set(['providers', name], undefined);
   return `Removed "${name}".${isRevoked ? '' : " Codex could not sign out, so end that session in ChatGPT's settings."}`;
 }

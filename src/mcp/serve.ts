@@ -11,7 +11,9 @@ import {
 import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio';
 import type { Whelk } from '../chat/whelk.ts';
 import type { Mode } from '../protocol/effect.ts';
+import { Problem } from '../protocol/problem.ts';
 import type { Question } from '../protocol/question.ts';
+import { sizeText } from '../protocol/size.ts';
 import { RUN_SCRIPT } from '../runs/describe.ts';
 import { packageVersion } from '../store/package.ts';
 import { plainLine } from '../tools/catalogue/untrusted.ts';
@@ -19,6 +21,8 @@ import { escapeLineBreaks } from '../tools/mcp/json.ts';
 import { type Asking, type Attendant, failed, openAttendant } from './attend.ts';
 import { type Jobs, openJobs } from './jobs.ts';
 import { DIRECT_TOOLS, listedTools } from './listed.ts';
+
+const MESSAGE_BYTES = 10 * 1024 * 1024;
 
 export interface McpOptions {
   folders: readonly string[];
@@ -78,10 +82,18 @@ export async function serveMcp(whelk: Whelk, options: McpOptions): Promise<void>
     write: (text: string, _encoding, done) => void output.write(escapeLineBreaks(text), done),
   });
   const { promise: left, resolve: leave } = Promise.withResolvers<void>();
-  const transport = new StdioServerTransport(input, lines);
+  const transport = new StdioServerTransport(input, lines, { maxBufferSize: MESSAGE_BYTES });
   const list = (): Promise<Tool[]> => listedTools(whelk, folders);
   const askingIn = (era: string): Asking => (options.askInApp ? 'cannot' : era === 'modern' ? 'result' : 'request');
-  const served = serveStdio(({ era }) => newServer({ list, jobs, attendant, refusal }, askingIn(era)), { transport });
+  let wasTooLarge = false;
+  // The library closes the connection, and says why only in these words.
+  const onerror = ({ message }: Error): void => {
+    wasTooLarge ||= message.includes(`${MESSAGE_BYTES} bytes`);
+  };
+  const served = serveStdio(({ era }) => newServer({ list, jobs, attendant, refusal }, askingIn(era)), {
+    transport,
+    onerror,
+  });
   const { onclose } = transport;
   transport.onclose = () => {
     onclose?.();
@@ -93,4 +105,5 @@ export async function serveMcp(whelk: Whelk, options: McpOptions): Promise<void>
   await jobs.close();
   await served.close();
   input.destroy();
+  if (wasTooLarge) throw new Problem(`The client sent a message of more than ${sizeText(MESSAGE_BYTES)}.`);
 }

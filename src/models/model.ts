@@ -38,7 +38,7 @@ export function splitModelId(
   settings: Settings,
   id: string,
 ): { providerName: string; provider: Provider; name: string } {
-  const [, providerName, name] = /^([^/]+)\/(.+)$/.exec(id) ?? [];
+  const [, providerName, name] = /^([^/]+)\/(\S.*)$/.exec(id) ?? [];
   if (!providerName || !name) throw new UsageProblem(`"${id}" is not a model. Give one as provider/name.`);
   const provider = Object.hasOwn(settings.providers, providerName) ? settings.providers[providerName] : undefined;
   if (provider) return { providerName, provider, name };

@@ -9,6 +9,9 @@ export class Problem extends Error {
 /** Wrong arguments, settings or script syntax: nothing was started. */
 export class UsageProblem extends Problem {}
 
+/** What was named does not exist. */
+export class NotFound extends UsageProblem {}
+
 /** The computer is in the way: a full disk, a permission, a damaged file. The request itself may be right. */
 export class SystemProblem extends Problem {}
 

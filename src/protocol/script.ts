@@ -14,8 +14,8 @@ export const ScriptHeader = z.object({
   title: z.string(),
   description: z.string(),
   args: z.array(ScriptArgument),
-  calls: z.number().optional(),
-  seconds: z.number().optional(),
+  calls: z.number().positive().optional(),
+  seconds: z.number().positive().optional(),
 });
 export type ScriptHeader = z.infer<typeof ScriptHeader>;
 

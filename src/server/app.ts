@@ -1,9 +1,9 @@
 import { Hono } from 'hono';
 import { API, type RouteName } from '../protocol/api.ts';
-import { messageOf, Problem, SystemProblem, UsageProblem } from '../protocol/problem.ts';
+import { messageOf, NotFound, Problem, SystemProblem, UsageProblem } from '../protocol/problem.ts';
 import { inWords } from '../store/trouble.ts';
 import { admit, type Keys } from './admit.ts';
-import { type Desk, type Handlers, NotFound } from './desk.ts';
+import type { Desk, Handlers } from './desk.ts';
 import { inputOf, TooLarge } from './input.ts';
 import { openApi } from './openapi.ts';
 import { servePage } from './page.ts';

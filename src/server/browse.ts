@@ -4,9 +4,8 @@ import { openDisk } from '../files/disk.ts';
 import { absolute } from '../files/paths.ts';
 import { isInWork } from '../files/within.ts';
 import type { AnswerOf } from '../protocol/api.ts';
-import { codeOf, UsageProblem } from '../protocol/problem.ts';
+import { codeOf, NotFound, UsageProblem } from '../protocol/problem.ts';
 import type { Store } from '../store/store.ts';
-import { NotFound } from './desk.ts';
 
 const PICTURE_BYTES = 30 * 1024 * 1024;
 const SIGNATURE_BYTES = 12;

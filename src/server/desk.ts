@@ -1,7 +1,7 @@
 import type { Context } from 'hono';
 import type { Whelk } from '../chat/whelk.ts';
 import type { AnswerOf, InputOf, RouteName } from '../protocol/api.ts';
-import { Problem } from '../protocol/problem.ts';
+import { NotFound } from '../protocol/problem.ts';
 
 /** What the routes share. */
 export interface Desk {
@@ -21,8 +21,6 @@ export interface Desk {
 export type Handlers<Names extends RouteName> = {
   [Name in Names]: (input: InputOf<Name>, context: Context) => AnswerOf<Name> | Promise<AnswerOf<Name>>;
 };
-
-export class NotFound extends Problem {}
 
 export function found<Value>(value: Value | undefined, what: string): Value {
   if (value === undefined) throw new NotFound(`There is no such ${what}. It may have been deleted.`);

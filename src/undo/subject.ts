@@ -1,7 +1,7 @@
 import { sep } from 'node:path';
 import type { Direction } from '../protocol/api-changes.ts';
 import { isOver } from '../protocol/events.ts';
-import { Problem, UsageProblem } from '../protocol/problem.ts';
+import { NotFound, Problem } from '../protocol/problem.ts';
 import type { UndoPlan, UndoRow } from '../protocol/undo.ts';
 import { type LedgerEntry, tookEffect } from '../store/ledger.ts';
 import type { Store } from '../store/store.ts';
@@ -58,7 +58,7 @@ export function subjectOf(store: Store, { subject, direction }: UndoRequest): Su
   const [first] = all;
   const chat = run?.chat ?? first?.chat;
   if (chat === undefined) {
-    throw new UsageProblem(`No run, turn or changing call has the id ${subject}. "whelk runs" lists the runs.`);
+    throw new NotFound(`No run, turn or changing call has the id ${subject}. "whelk runs" lists the runs.`);
   }
   checkOver(store, subject, all);
   const folder = run?.folder ?? store.chats.get(chat)?.folders[0];

@@ -7,7 +7,7 @@ import { describe, expect, test } from 'vitest';
 import { API } from '../../src/protocol/api.ts';
 import { isLocked } from '../../src/store/lock.ts';
 import { MAIN, makePlace } from '../support/place.ts';
-import { serveAt, startApp } from './app.ts';
+import { startApp } from './app.ts';
 
 const ROUTES = Object.keys(API);
 const JPEG = Buffer.from('ffd8ffe000104a4649460001', 'hex');
@@ -89,109 +89,6 @@ describe('who gets in', () => {
       expect((await picture(path)).status, path).toBe(404);
     expect(await (await picture('link.jpg')).json()).toEqual({ error: expect.stringContaining('link') });
     expect((await api(`GET /folders?path=${place.home}`)).body.error).toMatch(/Whelk does not work in/);
-  });
-});
-
-describe('bad input', () => {
-  test('every route answers it with one short message, and changes nothing', async () => {
-    const { place, api, port, token, server } = await startApp();
-    const { chat, run } = (await place.run('return 1')).run;
-    const settings = readFileSync(join(place.home, 'config.json'), 'utf8');
-    const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };
-    const big = JSON.stringify({ text: 'x'.repeat(1024 * 1024) });
-
-    for (const route of ROUTES) {
-      const path = route.replace(' ', ' /api').replaceAll(':', '');
-      const answers = /^(GET|DELETE)/.test(route)
-        ? [await send(port, `${path}?surprise=1`, headers)]
-        : await Promise.all(['{"surprise":1}', '{"a":', '[]', 'null'].map((body) => send(port, path, headers, body)));
-      for (const { status, text } of answers)
-        expect([status, JSON.parse(text).error], route).toEqual([400, expect.stringMatching(/^.{10,200}\.$/)]);
-    }
-    for (const more of [{}, { 'transfer-encoding': 'chunked' }]) {
-      expect(await send(port, 'POST /api/chats', { ...headers, ...more }, big)).toMatchObject({
-        status: 413,
-        text: expect.stringContaining('1 MB'),
-      });
-    }
-
-    const start = { mode: 'ask', folders: [place.work] };
-    const header = { title: 'A', description: '', args: [] };
-    const cases: [string, unknown, RegExp][] = [
-      ['POST /chats', { ...start, text: 'Hello' }, /No model is set up/],
-      ['POST /chats', { ...start, text: 'Hello', mode: 'wild' }, /^mode: /],
-      ['POST /chats', { ...start, text: 'Hello', folders: [join(place.work, 'none')] }, /does not exist/],
-      ['POST /chats/none/messages', { text: 'Hello' }, /no such chat/],
-      ['POST /chats/none/stop', {}, /no such chat/],
-      [`PATCH /chats/${chat}`, { title: ' ' }, /Give it a name/],
-      [`PATCH /chats/${chat}`, { folders: [place.home] }, /cannot be the work folder/],
-      [`PATCH /chats/${chat}`, { model: 'none/one' }, /no provider called "none"/],
-      ['DELETE /chats/none', undefined, /no such chat/],
-      ['GET /chats?limit=0', undefined, /^limit: /],
-      ['GET /chats/none/changes', undefined, /no such chat/],
-      [`GET /chats/${chat}/picture?path=%00`, undefined, /./],
-      ['GET /runs/none', undefined, /no such run/],
-      ['POST /runs/none/stop', {}, /no such run/],
-      [`POST /runs/${run}/resume`, {}, /finished|done/],
-      ['GET /calls/none', undefined, /no such call/],
-      ['GET /undo/none', undefined, /none/],
-      ['POST /undo/none', {}, /none/],
-      ['GET /folders?path=/no/such/folder', undefined, /There is no folder/],
-      ['GET /folders?path=%00', undefined, /cannot/],
-      ['POST /scripts', { run, name: '../up', header }, /cannot be a script's name/],
-      [
-        'POST /scripts',
-        {
-          run,
-          name: 'a',
-          header: { ...header, args: [{ name: 'n', type: 'number', required: false, default: 'x', description: '' }] },
-        },
-        /number/,
-      ],
-      ['DELETE /scripts/rename-photos', undefined, /no saved script/],
-      ['POST /scripts/none/runs', start, /no such script/],
-      ['POST /scripts/rename-photos/runs', { ...start, args: { folde: '.' } }, /folde/],
-      ['PATCH /settings', { model: 'none' }, /provider\/name/],
-      ['PATCH /settings', { model: '' }, /provider\/name/],
-      ['PATCH /models', { model: '__proto__/x', tools: true }, /no provider/],
-      ['PATCH /tools/None', { on: false }, /no tool named None/],
-      ['DELETE /rules/none', undefined, /no such rule/],
-      ['DELETE /grants/none', undefined, /always allowed/],
-      ['POST /providers/test', { kind: 'openai-compatible' }, /baseUrl/],
-      ['POST /providers/test', { kind: 'openai-compatible', baseUrl: 'file:///x' }, /http or https/],
-      ['DELETE /providers/none', undefined, /no provider/],
-      ['POST /mail', { account: { address: 'me', imap: { host: 'mail.invalid' } } }, /bare address/],
-      ['DELETE /mail/me@example.org', undefined, /no mail account/],
-      ['POST /servers', { name: 'notes' }, /"command" or "url"/],
-      ['POST /servers', { name: 'notes', command: join(place.work, 'none') }, /does not work/],
-      ['POST /servers/none/test', {}, /no MCP server/],
-      ['DELETE /servers/none', undefined, /no MCP server/],
-      ['POST /assistants/Cursor/import', {}, /no settings of Cursor/],
-      ['GET /nothing/%E0%A4%A', undefined, /nothing at this address/],
-    ];
-    for (const [route, body, message] of cases) {
-      const answer = await api(route, body);
-      expect
-        .soft([Math.floor(answer.status / 100), answer.body.error], route)
-        .toEqual([4, expect.stringMatching(message)]);
-    }
-    expect((await api('GET /chats')).body).toHaveLength(1);
-    expect(readFileSync(join(place.home, 'config.json'), 'utf8')).toBe(settings);
-    server.child.kill('SIGTERM');
-    expect(await server.ended).toMatchObject({ status: 0, stderr: expect.stringMatching(/^Whelk is running.*\n$/) });
-  });
-
-  test('damaged settings are named and left alone, and the app works again once they are mended', async () => {
-    const { place, api } = await startApp();
-    const damaged = '{\n  "localServers": [],\n  "model": 3\n}';
-    writeFileSync(join(place.home, 'config.json'), damaged);
-    const second = await serveAt(place);
-    for (const [route, body] of [['GET /overview'], ['GET /health'], ['PATCH /tools/Bash', { on: true }]] as const) {
-      expect((await second.api(route, body)).body.error, route).toMatch(/config\.json.*3.*model/);
-    }
-    expect(readFileSync(join(place.home, 'config.json'), 'utf8')).toBe(damaged);
-    place.configure({ localServers: [] });
-    expect([(await api('GET /overview')).status, (await second.api('GET /overview')).status]).toEqual([200, 200]);
   });
 });
 

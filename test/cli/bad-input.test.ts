@@ -1,71 +1,155 @@
-import { writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { Command } from 'commander';
 import { expect, test } from 'vitest';
+import { COMMANDS } from '../../src/cli/commands.ts';
 import { contents } from '../runs/support.ts';
-import { makePlace } from '../support/place.ts';
+import { mcpClient } from '../support/mcp-client.ts';
+import { makePlace, type Place } from '../support/place.ts';
 
 const FILES = {
   'ok.js': 'return 1',
   'bad.js': 'let a = 1;\nlet b = ;',
   'long.js': `// ${'x'.repeat(40_000)}`,
   'empty.js': '',
+  'photo.jpg': 'JFIF\0',
 };
+
+/** Each command's cases: the rest of a shell's line, the exit status, and the cause that the message names. */
+const CASES: Record<string, [line: string, status: number, cause: string][]> = {
+  '': [
+    ['rnu', 2, 'Did you mean run'],
+    ['--help >/dev/full', 1, 'standard output: the disk is full'],
+  ],
+  serve: [['--port 70000', 2, 'port']],
+  ask: [
+    ['hello', 2, 'connect'],
+    ['- </dev/zero', 2, 'more than 1 MB'],
+  ],
+  run: [
+    ['rename-fotos', 2, 'Did you mean rename-photos'],
+    ['bad.js', 2, 'line 2, column 9'],
+    ['long.js', 2, '40,000'],
+    ['empty.js', 2, 'is empty'],
+    ['photo.jpg', 2, 'not a text file'],
+    ['/dev/zero', 2, 'larger than 1 MB'],
+    ['ok.js --calls 2001', 2, 'from 1 to 2000'],
+    ['ok.js --arg x', 2, 'name=value'],
+    ['ok.js --arg x=1 --arg x=2', 2, '"x" twice'],
+    ['ok.js --workspace ""', 2, '--workspace is empty'],
+    ['ok.js --workspace ok.js', 2, 'it is a file'],
+    ['ok.js --workspace "~/.whelk"', 2, 'user/.whelk cannot be the work folder'],
+    ['ok.js --chat c0', 2, 'no chat c0'],
+  ],
+  runs: [['--workspace missing', 2, 'it does not exist']],
+  show: [['r0', 2, 'no run']],
+  undo: [['""', 2, '<id> is empty']],
+  redo: [['', 1, 'anything to redo']],
+  resume: [['', 1, 'no run']],
+  demo: [['films', 2, 'photos, prices']],
+  scripts: [['sav r0 name', 2, 'Did you mean save']],
+  'scripts save': [['r0 name', 2, 'no run r0']],
+  'scripts remove': [['rename-photos', 2, 'no saved script']],
+  tools: [['--dts --json', 2, 'cannot be used with']],
+  allowed: [['list', 2, 'It has remove']],
+  'allowed remove': [['', 2, '--all']],
+  connect: [['', 2, 'model, mail, mcp']],
+  'connect model': [['--remove local/one', 2, 'no provider']],
+  'connect mail': [['--remove me@example.org', 2, 'no mail account']],
+  'connect mcp': [['--import .', 2, 'it is a folder']],
+  mcp: [
+    ['--mode yolo', 2, 'ask, edits, auto, full'],
+    ['</dev/zero', 1, 'more than 10 MB'],
+  ],
+  doctor: [['now', 2, 'too many arguments']],
+  forget: [['', 2, '--chat']],
+  backup: [['missing/', 2, 'there is no folder']],
+  restore: [['missing', 2, 'does not exist']],
+};
+
+/** `line` follows `whelk` in a shell, and `before` comes before it. */
+const inShell = (place: Place, line: string, before = '') =>
+  place.whelk([], { through: ['sh', '-c', `${before} "$0" "$1" ${line}`] });
 
 async function expectOneMessage(ending: Promise<any>, status: number, cause: string) {
   const { status: actual, stdout, stderr } = await ending;
   expect({ status: actual, stdout, stderr }).toEqual({ status, stdout: '', stderr: expect.stringContaining(cause) });
-  expect(stderr).not.toMatch(/^\s+at |error of its own/m);
-  expect(stderr.trim().split('\n').length).toBeLessThanOrEqual(3);
+  expect(stderr).not.toMatch(/^\s+at |error of its own|\bE[A-Z]{4,}\b/m);
+  expect(stderr.trim().split('\n').length).toBeLessThanOrEqual(2);
 }
 
-test.each([
-  ['rnu', 2, 'Did you mean run'],
-  ['run', 2, "missing required argument 'script'"],
-  ['run rename-fotos', 2, 'Did you mean rename-photos'],
-  ['run bad.js', 2, 'line 2, column 9'],
-  ['run long.js', 2, '40,000'],
-  ['run empty.js', 2, 'is empty'],
-  ['run ok.js --mode yolo', 2, 'ask, edits, auto, full'],
-  ['run ok.js --calls 2001', 2, 'from 1 to 2000'],
-  ['run ok.js --arg x', 2, 'name=value'],
-  ['run ok.js --workspace missing', 2, 'it does not exist'],
-  ['run ok.js --workspace ok.js', 2, 'it is a file'],
-  ['run ok.js --workspace ../user/.whelk', 2, 'cannot be the work folder'],
-  ['run ok.js --chat c0', 2, 'no chat c0'],
-  ['ask hello', 2, 'connect'],
-  ['show r0', 2, 'no run'],
-  ['undo r0', 2, 'r0'],
-  ['redo', 1, 'anything to redo'],
-  ['resume', 1, 'no run'],
-  ['scripts save r0 name', 2, 'no run r0'],
-  ['serve --port 70000', 2, 'port'],
-  ['mcp --workspace missing', 2, 'it does not exist'],
-  ['backup missing/file', 1, 'No backup was written'],
-  ['restore missing', 2, 'does not exist'],
-  ['forget', 2, '--chat'],
-])('whelk %s', async (line, status, cause) => {
+test('every command has a case', async () => {
+  const names = [''];
+  for (const [name, load] of Object.entries(COMMANDS)) {
+    const command = new Command(name);
+    (await load()).define(command, async () => {});
+    names.push(name, ...command.commands.map((below) => `${name} ${below.name()}`));
+  }
+  expect(Object.keys(CASES)).toEqual(names);
+});
+
+test.each(
+  Object.entries(CASES).flatMap(([name, cases]) =>
+    cases.map(([line, ...rest]) => [`${name} ${line}`, ...rest] as const),
+  ),
+)('whelk %s', async (line, status, cause) => {
   const place = makePlace({ files: FILES });
-  await expectOneMessage(place.whelk(line.split(' ')), status, cause);
+  await expectOneMessage(inShell(place, line), status, cause);
   expect(contents(place.work)).toEqual(FILES);
 });
 
 test.each(['run ok.js', 'ask hello', 'tools', 'mcp', 'demo'])('whelk %s with damaged settings', async (line) => {
   const place = makePlace({ files: FILES });
   writeFileSync(join(place.home, 'config.json'), '{\n"modle": "a/b"}');
-  await expectOneMessage(place.whelk(line.split(' ')), 2, 'line 2: "modle" is not a setting');
+  await expectOneMessage(inShell(place, line), 2, 'line 2: "modle" is not a setting');
 });
 
-test('Undo still works while the settings are damaged', async () => {
+test('Undo works with damaged settings, locks and spool, and from a folder that is gone', async () => {
   const place = makePlace({ files: FILES });
-  await place.run(`await tools.Delete({ path: 'ok.js' })`, ['--mode', 'edits']);
-  writeFileSync(join(place.home, 'config.json'), '{');
-  expect((await place.whelk(['undo', '--yes'])).status).toBe(0);
+  const { run } = await place.run(`await tools.Delete({ path: 'ok.js' })`, ['--mode', 'edits']);
+  mkdirSync(join(place.home, 'spool/folder'), { recursive: true });
+  for (const name of ['config.json', 'undo.lock', 'spool/p0']) writeFileSync(join(place.home, name), '{\n'.repeat(999));
+  expect((await inShell(place, `undo --yes ${run.run}`, 'mkdir gone; cd gone; rmdir ../gone;')).status).toBe(0);
   expect(contents(place.work)).toEqual(FILES);
 });
 
-test.each(['../user', '/'])('the work folder %s is questioned', async (folder) => {
-  const { stderr } = await makePlace({ files: FILES }).whelk(['run', 'ok.js', '--workspace', folder]);
-  expect(stderr).toMatch(/whole (home folder|disk).*--workspace/);
+test('a record that is damaged past its first page is named, and left as it is', async () => {
+  const place = makePlace();
+  await place.whelk(['runs']);
+  const path = join(place.home, 'whelk.db');
+  const damaged = readFileSync(path).fill(7, 4096);
+  writeFileSync(path, damaged);
+  await expectOneMessage(place.whelk(['runs']), 1, 'whelk.db: it is damaged');
+  expect(readFileSync(path).equals(damaged)).toBe(true);
+});
+
+test('a run goes on to its end when its reader has gone', async () => {
+  const place = makePlace({ files: FILES });
+  const { child, ended } = place.startScript(`await tools.Move({ from: 'ok.js', to: 'moved.js' })`, [
+    '--mode',
+    'edits',
+  ]);
+  child.stdout.destroy();
+  expect(await ended).toMatchObject({ status: 0, stderr: '' });
+  expect(place.read('moved.js')).toBe(FILES['ok.js']);
+});
+
+test('Ctrl-C ends a wait for standard input', async () => {
+  const { child, ended } = makePlace().start(['run', '-'], { answer: () => undefined });
+  // More than a pipe holds, so the write ends only once Whelk is reading.
+  child.stdin.write(' '.repeat(900_000), () => child.kill('SIGINT'));
+  await expectOneMessage(ended, 130, 'Stopped.');
+});
+
+test('with nobody to ask, a work folder that is too wide is taken only if it is named', async () => {
+  const place = makePlace({ files: FILES });
+  const script = join(place.work, 'ok.js');
+  await expectOneMessage(place.whelk(['run', script], { cwd: place.root }), 2, 'holds your whole home folder');
+  const named = await place.whelk(['run', script, '--workspace', '/']);
+  expect(named).toMatchObject({ status: 0, stderr: expect.stringContaining('the whole disk') });
+  const client = await mcpClient({ ...place, work: place.user });
+  const text = expect.stringMatching(/your whole home folder.*--workspace/);
+  expect(await client.run('return 1')).toEqual({ isError: true, text });
 });
 
 test('control characters in a name never reach the terminal', async () => {

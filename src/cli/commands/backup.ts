@@ -9,7 +9,7 @@ import type { DefineCommand } from '../command.ts';
 import type { Door } from '../door.ts';
 import { localTime } from '../run-status.ts';
 
-function fileFor({ cwd }: Door, home: string, given = '.'): string {
+function fileFor({ cwd }: Door, home: string, given = './'): string {
   const place = resolve(cwd, given);
   const isFolder = /[/\\]$/.test(given) || statSync(place, { throwIfNoEntry: false })?.isDirectory();
   const name = `whelk-${localTime(new Date().toISOString()).replace(/[ :]/g, '-')}.backup`;

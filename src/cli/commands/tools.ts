@@ -18,7 +18,7 @@ async function scriptTools(door: Door): Promise<Tool[]> {
   const { registry, store } = await door.whelk();
   const prefixes = serverPrefixes(Object.keys(store.settings.current().mcpServers)).values();
   for (const why of await Promise.all(prefixes.map((prefix) => registry.whyNot(prefix + SEPARATOR)))) {
-    if (why) door.say(why);
+    if (why && !door.signal.aborted) door.say(why);
   }
   return forScripts(turnedOn(await registry.list(), store));
 }

@@ -67,8 +67,7 @@ async function tryAccount(
 async function connect(door: Door, given: MailFlags): Promise<number> {
   const { store } = await door.whelk();
   if (given.remove) {
-    if (!(await disconnectMail(store, given.remove)))
-      throw new UsageProblem(`There is no mail account ${given.remove}.`);
+    await disconnectMail(store, given.remove);
     door.print(`Removed ${given.remove}.`);
     return EXIT.done;
   }

@@ -15,8 +15,8 @@ import { disconnectModel } from '../../health/connect-model-remove.ts';
 import { providerOf } from '../../health/mail-providers.ts';
 import { factsOf } from '../../models/model.ts';
 import type { connectRoutes, SignIn } from '../../protocol/api-connect.ts';
-import { messageOf, Problem } from '../../protocol/problem.ts';
-import { type Desk, type Handlers, NotFound } from '../desk.ts';
+import { messageOf, NotFound, Problem } from '../../protocol/problem.ts';
+import type { Desk, Handlers } from '../desk.ts';
 
 interface Attempt {
   signal: AbortSignal;
@@ -75,7 +75,7 @@ export function connectHandlers(desk: Desk): Handlers<keyof typeof connectRoutes
       throw new Problem(findings.flatMap(({ status, text }) => (status === 'problem' ? text : [])).join('\n'));
     },
     async 'DELETE /mail/:address'({ address }) {
-      if (!(await disconnectMail(store, address))) throw new NotFound(`There is no mail account ${address}.`);
+      await disconnectMail(store, address);
       return {};
     },
     'POST /servers': ({ name, ...server }, context) => attempt(context, (how) => connectMcp(store, name, server, how)),

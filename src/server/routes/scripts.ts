@@ -1,12 +1,13 @@
 import { join } from 'node:path';
 import type { InputOf } from '../../protocol/api.ts';
 import type { scriptRoutes } from '../../protocol/api-scripts.ts';
+import { NotFound } from '../../protocol/problem.ts';
 import { requestFor, wordsOf } from '../../runs/saved.ts';
 import { makeSampleFolder } from '../../samples/folder.ts';
 import { makeSamplePhotos } from '../../samples/photos.ts';
 import { openScripts } from '../../store/scripts.ts';
 import { beginChat, beginRun } from '../begin.ts';
-import { type Desk, found, type Handlers, NotFound } from '../desk.ts';
+import { type Desk, found, type Handlers } from '../desk.ts';
 
 export function scriptHandlers(desk: Desk): Handlers<keyof typeof scriptRoutes> {
   const { store } = desk.whelk;

@@ -4,7 +4,7 @@ import { whyTooWide, wideFolders } from '../../chat/work-folders.ts';
 import { checkHealth } from '../../health/checks.ts';
 import { factsOf, splitModelId } from '../../models/model.ts';
 import type { Overview, SettingsView, settingRoutes } from '../../protocol/api-settings.ts';
-import { UsageProblem } from '../../protocol/problem.ts';
+import { NotFound, UsageProblem } from '../../protocol/problem.ts';
 import { isApiKind } from '../../protocol/provider-kinds.ts';
 import type { YourRule } from '../../protocol/settings/guard.ts';
 import type { Settings } from '../../protocol/settings/index.ts';
@@ -15,7 +15,7 @@ import { openGrants } from '../../store/grants.ts';
 import { openSkills } from '../../store/skills.ts';
 import type { Store } from '../../store/store.ts';
 import { inputSchemaOf } from '../../tools/catalogue/schemas.ts';
-import { type Desk, type Handlers, NotFound } from '../desk.ts';
+import type { Desk, Handlers } from '../desk.ts';
 
 const ABOUT_CHARS = 90;
 
@@ -97,8 +97,9 @@ export function settingHandlers({ whelk, folders, finish, signal }: Desk): Handl
       }));
     },
     async 'PATCH /tools/:tool'({ tool, on }) {
-      if (!on && !(await registry.find(tool))) throw new NotFound(`There is no tool named ${tool}.`);
-      const others = settings.refresh().tools.off.filter((name) => !isOff([name], tool));
+      const { off } = settings.refresh().tools;
+      if (!isOff(off, tool) && !(await registry.find(tool))) throw new NotFound(`There is no tool named ${tool}.`);
+      const others = off.filter((name) => !isOff([name], tool));
       settings.set(['tools', 'off'], on ? others : [...others, tool]);
       return {};
     },
