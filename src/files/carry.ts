@@ -83,21 +83,27 @@ export function renameToFree(from: string, to: string): void {
  * Moves anything to a free name, on any disk. Across disks the original steps aside before the copy takes
  * its name, so the temporary names alone tell `tidyCarry` how far it got.
  */
-export async function carry(from: string, to: string, id: string): Promise<void> {
+export async function carry(from: string, to: string, id: string, signal?: AbortSignal): Promise<void> {
   try {
     return renameToFree(from, to);
   } catch (error) {
     if (codeOf(error) !== 'EXDEV') throw error;
   }
-  const copied = await deepState(from);
-  await copyWhole(from, arriving(to, id), { verify: true });
-  syncFolder(dirname(to));
-  renameSync(raw(from), raw(leaving(from, id)));
-  // What was saved there during the copy is in the original alone.
-  if (!(await isInState(leaving(from, id), copied))) {
-    renameToFree(leaving(from, id), from);
+  try {
+    const copied = await deepState(from);
+    await copyWhole(from, arriving(to, id), { verify: true, signal });
+    syncFolder(dirname(to));
+    renameSync(raw(from), raw(leaving(from, id)));
+    // What was saved there during the copy is in the original alone.
+    if (!(await isInState(leaving(from, id), copied))) {
+      throw new Problem(
+        `Another program changed ${from} while it was copied to another disk, so it stays where it is.`,
+      );
+    }
+  } catch (error) {
+    if (look(leaving(from, id))) renameToFree(leaving(from, id), from);
     await erase(arriving(to, id));
-    throw new Problem(`Another program changed ${from} while it was copied to another disk, so it stays where it is.`);
+    throw error;
   }
   syncFolder(dirname(from));
   renameToFree(arriving(to, id), to);

@@ -55,11 +55,21 @@ async function copyOneFile(from: string, to: string, stats: BigIntStats, verify:
   }
 }
 
+interface Copying {
+  verify: boolean;
+  /** Makes it fail before the next file, or else at its end, so that a call that was given up on goes no further. */
+  signal?: AbortSignal;
+}
+
 /** Copies a file, a link or a whole folder to a free name, with modes and times, and syncs it. */
-export async function copyWhole(from: string, to: string, { verify }: { verify: boolean }): Promise<void> {
+export async function copyWhole(from: string, to: string, { verify, signal }: Copying): Promise<void> {
   const pace = pacer();
+  function checkForStop(): void {
+    if (signal?.aborted) throw new Problem(`Stopped while ${from} was being copied.`);
+  }
   async function copy(source: string, target: string): Promise<void> {
     await pace();
+    checkForStop();
     const stats = lstatSync(raw(source), { bigint: true });
     if (stats.isFile()) return copyOneFile(source, target, stats, verify);
     if (stats.isSymbolicLink()) symlinkSync(raw(linkTarget(source)), raw(target));
@@ -72,6 +82,7 @@ export async function copyWhole(from: string, to: string, { verify }: { verify: 
     setModified(target, modifiedUs(stats));
   }
   await copy(from, to);
+  checkForStop();
 }
 
 /** Destroys something of Whelk's own, if it is there: a temporary file or a kept copy. */

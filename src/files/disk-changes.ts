@@ -66,7 +66,11 @@ interface Recording {
 }
 
 /** Each change is in the log, and synced, before the first thing is touched. What a failure leaves, `standing` tidies. */
-export function diskChanges({ home, chat, umask }: Recording, log: ChangeLog | undefined): Omit<Volume, keyof Reads> {
+export function diskChanges(
+  { home, chat, umask }: Recording,
+  log: ChangeLog | undefined,
+  signal?: AbortSignal,
+): Omit<Volume, keyof Reads> {
   const steps: FileChange[] = [];
 
   function keep(changes: FileChange[]): Promise<void> {
@@ -117,14 +121,14 @@ export function diskChanges({ home, chat, umask }: Recording, log: ChangeLog | u
     async move(from, to) {
       const change = moveChange(chat, from, to, shallowState(from));
       await keep([change]);
-      await carry(from, to, change.id);
+      await carry(from, to, change.id, signal);
       correct(change, { state: shallowState(to) ?? change.state });
     },
     async copy(from, to) {
       const change = pathChange(chat, to, null, await deepState(from));
       await keep([change]);
       await allOrNothing(change, async () => {
-        await copyWhole(from, arriving(to, change.id), { verify: false });
+        await copyWhole(from, arriving(to, change.id), { verify: false, signal });
         renameToFree(arriving(to, change.id), to);
       });
       correct(change, { after: await deepState(to) });
@@ -133,7 +137,7 @@ export function diskChanges({ home, chat, umask }: Recording, log: ChangeLog | u
       const changes = [];
       for (const path of paths) changes.push(pathChange(chat, path, await deepState(path), null));
       await keep(changes);
-      for (const change of changes) await putAway(home, change, 'before', change.path);
+      for (const change of changes) await putAway(home, change, 'before', change.path, signal);
     },
     async makeFolders(paths) {
       const changes = paths.map((path) => pathChange(chat, path, null, { type: 'folder', mode: 0o777 & ~umask() }));

@@ -9,8 +9,8 @@ import { protectedPlaces } from './protected.ts';
 
 export interface Disk {
   ground: Ground;
-  /** Cheap, and meant for one call. Without a log it only reads. */
-  files(changes?: ChangeLog): Files;
+  /** Cheap, and meant for one call. Without a log it only reads. `signal` cuts a long copy short. */
+  files(changes?: ChangeLog, signal?: AbortSignal): Files;
 }
 
 /** For one turn. `folders` are absolute, with their links resolved. Changes need a `chat`, under whose name Undo's copies are kept. */
@@ -22,8 +22,8 @@ export function openDisk(
   const ground = { folders, userHome: store.userHome, guarded: protectedPlaces(store) };
   let mask: number | undefined;
   const recording = { home: store.home, chat: chat ?? '', umask: () => (mask ??= process.umask()) };
-  const filesWith = (log?: ChangeLog): Files =>
-    checkedFiles(ground, { ...DISK_READS, ...diskChanges(recording, chat ? log : undefined) });
+  const filesWith = (log?: ChangeLog, signal?: AbortSignal): Files =>
+    checkedFiles(ground, { ...DISK_READS, ...diskChanges(recording, chat ? log : undefined, signal) });
   const readOnly = filesWith();
-  return { ground, files: (changes) => (changes ? filesWith(changes) : readOnly) };
+  return { ground, files: (changes, signal) => (changes ? filesWith(changes, signal) : readOnly) };
 }

@@ -39,8 +39,14 @@ export async function keepCopy(home: string, change: FileChange, side: Side, pat
 }
 
 /** Takes something out of the person's folder, and keeps it. */
-export async function putAway(home: string, change: FileChange, side: Side, path: string): Promise<void> {
-  await carry(path, makeRoom(home, change, side), tagOf(change, side));
+export async function putAway(
+  home: string,
+  change: FileChange,
+  side: Side,
+  path: string,
+  signal?: AbortSignal,
+): Promise<void> {
+  await carry(path, makeRoom(home, change, side), tagOf(change, side), signal);
 }
 
 /** Destroys what these steps keep. Pass many at once: each chat's folder is listed once. */

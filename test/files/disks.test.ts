@@ -25,6 +25,16 @@ describe.runIf(existsSync('/dev/shm'))('with a second disk', () => {
     expect([Object.keys(treeOf(work)), readdirSync(other)]).toEqual([['d', 'd/big', 'd/saved'], []]);
   });
 
+  test('Stop cuts a move short, and leaves the folder whole where it was', async () => {
+    const { work } = makePlace({ files: { 'd/big': Buffer.alloc(3 * 2 ** 20) } });
+    const [other, start, stop] = [otherDisk(), treeOf(work), new AbortController()];
+    const carried = carry(join(work, 'd'), join(other, 'd'), '0'.repeat(16), stop.signal);
+    while (readdirSync(other).length === 0) await setImmediate();
+    stop.abort();
+    await expect(carried).rejects.toThrow('Stopped');
+    expect([treeOf(work), readdirSync(other)]).toEqual([start, []]);
+  });
+
   test('set-ID bits, a time before 1970 and a read-only folder come back', async () => {
     const place = makePlace({ files: { program: 'p', old: 'o', 'shut/a': 'a', 'sub/b': 'b' } });
     const at = (path: string) => join(place.work, path);

@@ -48,7 +48,8 @@ function mendAll(holder: Fields, issues: readonly z.core.$ZodIssue[]): boolean {
 
 /** A field that a schema would drop in silence, such as `overwrite`, is a mistake worth hearing of. */
 function strangers(schema: z.ZodType, input: unknown): string[] {
-  if (!(schema instanceof z.ZodObject) || schema.def.catchall || typeof input !== 'object' || input === null) return [];
+  if (!(schema instanceof z.ZodObject) || typeof input !== 'object' || input === null) return [];
+  if (schema.def.catchall && !(schema.def.catchall instanceof z.ZodNever)) return [];
   return Object.keys(input).filter((key) => !Object.hasOwn(schema.shape, key));
 }
 
@@ -70,8 +71,11 @@ export function checkInput<Input>(tool: Checkable<Input>, given: unknown): Input
   const unknown = Array.isArray(holder.input) ? [] : strangers(tool.input, holder.input);
   if (parsed.success && unknown.length === 0) return parsed.data;
 
+  const issues = (parsed.error?.issues ?? []).filter(
+    ({ code, path }) => code !== 'unrecognized_keys' || path.length > 0,
+  );
   const mistakes = [
-    ...(parsed.error?.issues ?? []).slice(0, LISTED_MISTAKES).map((issue) => describe(issue, holder.input)),
+    ...issues.slice(0, LISTED_MISTAKES).map((issue) => describe(issue, holder.input)),
     ...unknown.slice(0, LISTED_MISTAKES).map((key) => `there is no field "${shorten(key, 60)}"`),
   ];
   const fields = tool.input instanceof z.ZodObject ? Object.keys(tool.input.shape) : [];

@@ -33,7 +33,7 @@ export function contextFor(route: Route, passage: Passage, traces: Traces, pendi
   const { request, call, look } = passage;
   const changes = pending ? changeLog(route, passage, traces) : NO_CHANGES;
   return {
-    files: pending ? route.disk.files(changes) : look.files,
+    files: pending ? route.disk.files(changes, look.signal) : look.files,
     chat: look.chat,
     turn: look.turn,
     signal: look.signal,
