@@ -101,6 +101,7 @@ test('a call that cannot be made names the cause, and changes nothing', async ()
     ['Write', { file_path: 'é'.repeat(128), content: '' }, 'longer than 255 bytes'],
     ['Write', { file_path: 'a\0', content: '' }, 'NUL'],
     ['Delete', { path: 'd' }, 'Pass recursive: true'],
+    ['Delete', { path: 'a', force: true }, 'there is no field "force". Its fields are path, recursive'],
     ['Delete', { path: '' }, 'The path is empty'],
     ['MakeDir', { path: 'a/x' }, 'a already exists, and is not a folder'],
     ['Edit', { file_path: 'bin', old_string: 'a', new_string: 'b' }, 'is not text'],

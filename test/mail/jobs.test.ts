@@ -75,6 +75,14 @@ describe(...needsDovecot('mail'), () => {
     expect([(await dovecot.list('Drafts')).length, smtp.messages.length]).toEqual([1, 1]);
   });
 
+  test('nobody is asked about saving an attachment outside the work folder', async () => {
+    const { place } = await makeMailPlace([]);
+    const { run, questions } = await place.run(
+      `await tools.MailSaveAttachment({ id: '', index: 0, file_path: '../a' })`,
+    );
+    expect([run.result, questions]).toEqual([expect.stringContaining('outside the work folder'), []]);
+  });
+
   test('a wrong password and a dropped connection give clear errors, and lose nothing', async () => {
     const messages = makeMailbox(60);
     const { place, relay, state } = await makeMailPlace(messages);
