@@ -3,7 +3,7 @@ import type { Files } from '../../files/files.ts';
 import { currentText } from '../files/text-file.ts';
 import { csvText } from './csv/write.ts';
 import { formatOf, usualDelimiter } from './format.ts';
-import { tableOf, type Writing } from './writing.ts';
+import { replacedStart, tableOf, type Writing } from './writing.ts';
 
 async function replaced(files: Files, { file_path, sheet, append }: Writing): Promise<string> {
   if (append || !files.stat(file_path)?.size) return '';
@@ -14,6 +14,10 @@ async function replaced(files: Files, { file_path, sheet, append }: Writing): Pr
 /** For the question. Rows that go into a workbook, or after others, are shown by themselves, as CSV. */
 export async function previewTable(files: Files, writing: Writing): Promise<string | undefined> {
   const name = files.show(writing.file_path);
-  const after = csvText(tableOf(name, writing), usualDelimiter(formatOf(writing.file_path)));
+  const after = csvText(
+    tableOf(name, writing),
+    usualDelimiter(formatOf(writing.file_path)),
+    await replacedStart(files, writing),
+  );
   return unifiedDiff(name, await replaced(files, writing), after);
 }

@@ -34,3 +34,11 @@ test('what is written to a text file, in two parts, is what is read', () =>
     }),
     SEEDED,
   ));
+
+test('amounts and telephone numbers get no apostrophe, and what could be worked out does', () => {
+  const written = (cell: string) => String(newCsv({ columns: ['a'], rows: [[cell]] }, ',')).split('\n')[1];
+  for (const cell of ['-', '-1.204,50', '-4,50 €', '-$4', '+5%', '+15550100', '+49 171 555', '+1 (555) 010-0100'])
+    expect(written(cell)).not.toContain("'");
+  for (const cell of ['+1-555-0100', '-1+1', '-A1', '-$A$1', '+1 (A1)', '=1', '@1', "-2+3+cmd|' /C calc'!A0"])
+    expect(written(cell)).toMatch(/^"?'/);
+});

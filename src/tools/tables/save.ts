@@ -12,9 +12,10 @@ export interface Saving {
   append: boolean;
 }
 
-/** The bytes to write. With `old`, they are the whole changed workbook, or only what goes at the end of a text file. */
+/** The bytes to write. With `old`, they are the whole changed workbook, or only what is appended to a text file. */
 export async function saveTable(name: string, old: Buffer | undefined, saving: Saving): Promise<Uint8Array> {
   const { table, format, sheet, append } = saving;
+  if (format !== 'xlsx' && !append) return newCsv(table, usualDelimiter(format), old);
   if (old && isWorkbook(name, old) !== (format === 'xlsx')) {
     throw new Problem(
       `${name} does not hold what its extension says, so nothing was added. Rename it, or write it anew.`,

@@ -4,7 +4,7 @@ import { counted } from '../../protocol/text.ts';
 import { type CallContext, defineTool, type Tool } from '../tool.ts';
 import { EXTENSION, formatOf } from './format.ts';
 import type { TableThread } from './table-thread.ts';
-import { tableOf, type Writing } from './writing.ts';
+import { replacedStart, tableOf, type Writing } from './writing.ts';
 
 const MAX_APPENDED_FILE_BYTES = 200_000_000;
 
@@ -18,7 +18,9 @@ async function write(thread: TableThread, writing: Writing, { files, signal }: C
   const [name, format, version] = [files.show(file_path), formatOf(file_path), files.version(file_path)];
   const table = tableOf(name, writing);
   const keepsOld = (append || (format === 'xlsx' && sheet !== undefined)) && files.stat(file_path)?.size;
-  const old = keepsOld ? await files.read(file_path, { maxBytes: MAX_APPENDED_FILE_BYTES }) : undefined;
+  const old = keepsOld
+    ? await files.read(file_path, { maxBytes: MAX_APPENDED_FILE_BYTES })
+    : await replacedStart(files, writing);
   const bytes = await thread.save(name, old, { table, format, sheet, append }, signal);
   if (files.version(file_path) !== version) {
     throw new Problem(`${name} changed meanwhile, so nothing was written. Try again.`);

@@ -1,4 +1,6 @@
+import type { Files } from '../../files/files.ts';
 import { Problem } from '../../protocol/problem.ts';
+import { formatOf } from './format.ts';
 import { type Cell, MAX_CELLS, type Table, tooManyCells } from './table.ts';
 
 /** The input of `WriteTable`. */
@@ -31,4 +33,12 @@ export function tableOf(name: string, { rows, columns: given }: Writing): Table 
   const pick = (row: Record<string, unknown>, column: string, at: number): unknown =>
     Array.isArray(row) ? row[at] : Object.hasOwn(row, column) ? row[column] : null;
   return { columns, rows: objects.map((row) => columns.map((column, at) => cellOf(pick(row, column, at)))) };
+}
+
+const SAMPLED_BYTES = 1_000_000;
+
+/** The start of the text file that this write replaces, from which to learn its form. */
+export async function replacedStart(files: Files, { file_path, append }: Writing): Promise<Buffer | undefined> {
+  const replaces = !append && formatOf(file_path) !== 'xlsx' && files.stat(file_path)?.type === 'file';
+  return replaces ? files.readPart(file_path, 0, SAMPLED_BYTES) : undefined;
 }

@@ -1,14 +1,15 @@
+import { Problem } from '../../../protocol/problem.ts';
 import { encodeFor } from '../../files/text-file.ts';
 import { layoutOf } from '../header.ts';
 import { type Decimal, decimalOf } from '../numbers.ts';
 import { arrange, type Cell, type Table } from '../table.ts';
 import { defused } from './formulas.ts';
-import { readCsv } from './read.ts';
+import { type Csv, readCsv } from './read.ts';
 
 /** Enough of an existing file to learn its columns and its decimal mark. */
 const SAMPLED_ROWS = 1000;
 /** Every delimiter is quoted, so that the file's own is beyond doubt; and digits, to mark them as text. */
-const NEEDS_QUOTES = /["\r\n\t,;|]|^\s|\s$|^\d+$/;
+const NEEDS_QUOTES = /["\r\n\t,;|]|^\s|\s$|^\+?\d+$/;
 
 interface Dialect {
   delimiter: string;
@@ -30,13 +31,33 @@ function lines(rows: Cell[][], dialect: Dialect): string {
   return rows.map((row) => row.map((cell) => field(cell, dialect)).join(dialect.delimiter) + dialect.lineEnd).join('');
 }
 
-export function csvText({ columns, rows }: Table, delimiter: string): string {
-  return columns.length > 0 ? lines([columns, ...rows], { delimiter, decimal: '.', lineEnd: '\n' }) : '';
+const lineEndOf = ({ text }: Csv): string => /\r\n?|\n/.exec(text)?.[0] ?? '\n';
+
+/** The form of the table that starts with `old`, if it is one. The person's spreadsheet may open no other form. */
+function formOf(old: Buffer): Dialect | undefined {
+  try {
+    const csv = readCsv('', old, SAMPLED_ROWS);
+    if (!csv.rows.some(({ cells }) => cells.length > 1)) return undefined;
+    return {
+      delimiter: csv.delimiter,
+      decimal: decimalOf(layoutOf('', csv.rows), csv.delimiter),
+      lineEnd: lineEndOf(csv),
+    };
+  } catch (error) {
+    if (error instanceof Problem) return undefined;
+    throw error;
+  }
+}
+
+/** `old` is the start of the file that is replaced. One column has no delimiter by which to tell its decimal mark. */
+export function csvText({ columns, rows }: Table, delimiter: string, old?: Buffer): string {
+  const kept = old && columns.length > 1 ? formOf(old) : undefined;
+  return columns.length > 0 ? lines([columns, ...rows], kept ?? { delimiter, decimal: '.', lineEnd: '\n' }) : '';
 }
 
 /** UTF-8. Excel reads that as such only after a byte-order mark, so a file with more than ASCII gets one. */
-export function newCsv(table: Table, delimiter: string): Buffer {
-  const text = csvText(table, delimiter);
+export function newCsv(table: Table, delimiter: string, old?: Buffer): Buffer {
+  const text = csvText(table, delimiter, old);
   return Buffer.from(/\P{ASCII}/u.test(text) ? `\ufeff${text}` : text);
 }
 
@@ -49,7 +70,7 @@ export function moreCsv(name: string, old: Buffer, table: Table, delimiter: stri
   const dialect = {
     delimiter: isBlank ? delimiter : csv.delimiter,
     decimal: isBlank ? '.' : decimalOf(layout, csv.delimiter),
-    lineEnd: /\r\n?|\n/.exec(csv.text)?.[0] ?? '\n',
+    lineEnd: lineEndOf(csv),
   };
   const rows = isBlank ? [table.columns, ...table.rows] : arrange(name, table, layout.places);
   const unfinished = csv.text !== '' && !'\r\n'.includes(csv.text.slice(-1));
