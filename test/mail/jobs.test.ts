@@ -46,6 +46,18 @@ describe(...needsDovecot('mail'), () => {
     expect(await state()).toEqual(tagged(messages.with(0, { ...messages[0], invoice: false })));
   });
 
+  test('a mail says who got a copy, and where a reply should go', async () => {
+    const headers = ['Reply-To: ann@example.net\r\nCc: "Doe, J" <j@example.com>, Team: b@example.com;\r\n', ''];
+    const { place } = await makeMailPlace(headers.map((more) => ({ raw: `${more}From: form@example.com\r\n\r\nHi` })));
+    const { value } = await place.run(
+      `return Promise.all((await tools.MailSearch({})).messages.map(({ id }) => tools.MailRead({ id })))`,
+    );
+    expect(value.toSorted((a, b) => b.cc.length - a.cc.length)).toMatchObject([
+      { cc: ['"Doe, J" <j@example.com>', 'b@example.com'], replyTo: ['ann@example.net'] },
+      { cc: [], replyTo: ['form@example.com'] },
+    ]);
+  });
+
   test('every changing tool is planned, made and undone, except the send', async () => {
     const { place, state, smtp, dovecot } = await makeMailPlace(makeMailbox(30));
     const start = await state();

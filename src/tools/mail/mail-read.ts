@@ -11,12 +11,17 @@ export const A_MAIL = { marks: ['outside', 'private'], source: 'a mail' } as con
 
 type Opened = Parsed & { summary: Summary };
 
+const people = (list: Address[] = []): string[] =>
+  list
+    .flatMap((one) => one.group ?? one)
+    .map(formatAddress)
+    .filter(Boolean);
+
 async function openForeseen(id: string, raw: Buffer, { mailbox = '', tags = ['\\Seen'] }: Foreseen): Promise<Opened> {
   const parsed = await parseMail(raw);
-  const { from = {}, to = [], subject = '', date = '' } = parsed.email;
-  const people = { from: formatAddress(from), to: to.map((one: Address) => formatAddress(one)) };
+  const { from = {}, to, subject = '', date = '' } = parsed.email;
   const state = { labels: labelsIn(tags), unread: !tags.includes('\\Seen') };
-  return { ...parsed, summary: { id, mailbox, ...people, subject, date, ...state } };
+  return { ...parsed, summary: { id, mailbox, from: formatAddress(from), to: people(to), subject, date, ...state } };
 }
 
 /** Fetches and parses a mail, and tells the gate whose words it brings. */
@@ -38,6 +43,8 @@ export const mailRead = (desk: Desk): Tool =>
     label: 'Read an email',
     input: z.object({ id: z.string(), account: z.string().optional() }),
     answer: Summary.extend({
+      cc: z.array(z.string()),
+      replyTo: z.array(z.string()),
       text: z.string(),
       attachments: z.array(z.object({ index: z.number(), name: z.string(), mime: z.string(), size: z.number() })),
     }),
@@ -48,8 +55,9 @@ export const mailRead = (desk: Desk): Tool =>
       brings: A_MAIL,
     }),
     async run({ id }, context) {
-      const { summary, text, attachments } = await openMail(desk, id, context);
+      const { summary, email, text, attachments } = await openMail(desk, id, context);
       const listed = attachments.map(({ name, mime, bytes }, index) => ({ index, name, mime, size: bytes.length }));
-      return { ...summary, text, attachments: listed };
+      const replyTo = [email.replyTo, email.from && [email.from]].map(people).find(({ length }) => length > 0) ?? [];
+      return { ...summary, cc: people(email.cc), replyTo, text, attachments: listed };
     },
   });
