@@ -28,7 +28,16 @@ export function adviceForMissing(name: string): string | undefined {
   if (['fetch', 'XMLHttpRequest', 'WebSocket'].includes(name))
     return 'A script has no network. Use tools.WebFetch({ url }).';
   if (name === 'Buffer') return 'Use TextEncoder, TextDecoder, Uint8Array, atob and btoa.';
-  return undefined;
+  if (['DOMParser', 'document'].includes(name)) return 'To pick from a page, use tools.WebFetch({ url, select }).';
+  return /^(LS$|[A-Z][a-z])|\w__\w/.test(name) ? `If it is a tool, write: await tools.${name}({ … })` : undefined;
+}
+
+/** For V8's complaint at a tool's answer that was used while it was still a promise. */
+export function adviceForUnawaited(message: string): string | undefined {
+  const name = /^tools\.(\w+)(?:\(\.\.\.\)\S* is not a function| is not a function or its return value)/.exec(
+    message,
+  )?.[1];
+  return name && `A tool gives a promise, so write (await tools.${name}({ … })).`;
 }
 
 /** Catches shell text before it is compiled, since `ls -la` is a valid subtraction. */

@@ -62,3 +62,38 @@ test('a terminal gets no words that are meant for a model, and one notice that n
   expect(stdout).toBe('The script met its calls bound of 3 calls.\n3 calls (LS ×1, Move ×2), 2 changes.\n');
   expect(stderr).toMatch(/Carry on: whelk resume \w+ --keep-going/);
 });
+
+test('a table that is rewritten keeps its form, and the question shows only what changes', async () => {
+  const [head, ann, bob] = ['Name;Phone;Balance\r\n', 'Ann;+49 171 555;1,5\r\n', 'Bob;;-3,25\r\n'];
+  const place = makePlace({ files: { 'people.csv': head + ann + ann + bob, 'page.csv': '<html>a;b' } });
+  const { run } = await openInProcess(place);
+  const script = `const { rows } = await tools.ReadTable({ file_path: 'people.csv' });
+    for (const file_path of ['people.csv', 'page.csv']) await tools.WriteTable({ file_path, rows: rows.slice(1) });`;
+  const { questions } = await run(script, { mode: 'ask', answer: () => 'allow' });
+  expect(questionText(questions[0]).match(/^\s*[+-](Name|Ann|Bob)/gm)).toHaveLength(1);
+  expect(place.read('people.csv')).toBe(head + ann + bob);
+  expect(place.read('page.csv')).toBe('Name,Phone,Balance\nAnn,+49 171 555,1.5\nBob,,-3.25\n');
+});
+
+test('FileInfo tells a folder from a path that leads nowhere', async () => {
+  const script = `const look = (file_path) => tools.FileInfo({ file_path, hash: true }).catch((error) => error.message);
+    return [await look('sub/'), await look('gone/')];`;
+  const { value } = await makePlace({ files: { 'sub/a.md': '' } }).run(script);
+  expect(value).toMatchObject([{ path: 'sub', mime: 'inode/directory', takenAt: null }, 'gone does not exist.']);
+});
+
+test('the error of a declined call does not repeat all of a long call', async () => {
+  const { run } = await openInProcess(makePlace());
+  const ended = await run(`await tools.MakeDir({ path: 'long/'.repeat(150) })`, { mode: 'ask' });
+  expect(ended.run.error).toMatch(/Not allowed: .{200}\. The person said no/);
+});
+
+test.each([
+  ['await LS({})', 'If it is a tool, write: await tools.LS('],
+  ['tools.LS({}).filter(Boolean)', 'write (await tools.LS('],
+  ['for (const file of tools.LS({}));', 'write (await tools.LS('],
+  ['new DOMParser()', 'tools.WebFetch({ url, select })'],
+])('the slip %s gets advice', async (script, advice) => {
+  const { run } = await openInProcess(makePlace());
+  expect(JSON.stringify(await run(script))).toContain(advice);
+});

@@ -2,10 +2,13 @@ import type { Asking, Verdict } from '../../gate/verdict.ts';
 import { briefInput, INPUT_ROOM } from '../../protocol/brief-input.ts';
 import { isChanging } from '../../protocol/effect.ts';
 import type { Answer, Question, Reason, Reply } from '../../protocol/question.ts';
+import { shorten } from '../../protocol/text.ts';
 import type { Review } from '../../runs/call.ts';
 import type { Passage, Permission, Route } from './route.ts';
 import { STOPPED_EARLY } from './route.ts';
 
+/** A script collects these errors, and the model wrote the call, so it need not read all of it again. */
+const DECLINED_SUMMARY_CHARS = 200;
 const HAPPENED = 'It did happen. Carry on without it.';
 const AGAIN = 'Do it again.';
 const GO: Permission = { kind: 'make', asked: false };
@@ -75,7 +78,7 @@ async function putToPerson(
   if (asking) route.guard.answered(call, asking, reply);
   if (reply.answer !== 'deny') return { kind: 'make', asked: true };
   return declined(
-    `Not allowed: ${call.effect.summary}. ${reply.reason ? `The reason given: ${reply.reason}` : 'The person said no.'}`,
+    `Not allowed: ${shorten(call.effect.summary, DECLINED_SUMMARY_CHARS)}. ${reply.reason ? `The reason given: ${reply.reason}` : 'The person said no.'}`,
   );
 }
 

@@ -1,5 +1,5 @@
 import { codeOf } from '../../protocol/problem.ts';
-import { adviceForMissing } from '../advice.ts';
+import { adviceForMissing, adviceForUnawaited } from '../advice.ts';
 import { MAX_MESSAGE_CHARS } from '../limits.ts';
 import type { ScriptError } from '../sandbox.ts';
 import { bounded, readable } from './values.ts';
@@ -48,6 +48,6 @@ function advised(error: Error): string {
     return `import() is not available. ${adviceForMissing('import')}`;
   const message = String(error.message);
   const missing = error instanceof ReferenceError ? /^(\w+) is not defined$/.exec(message)?.[1] : undefined;
-  const advice = missing && adviceForMissing(missing);
+  const advice = missing ? adviceForMissing(missing) : adviceForUnawaited(message);
   return advice ? `${message}. ${advice}` : message;
 }

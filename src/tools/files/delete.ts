@@ -5,7 +5,7 @@ import { nameOf } from './reading.ts';
 
 export const remove = defineTool({
   name: 'Delete',
-  label: 'Deleted a file',
+  label: 'Deleted a file or folder',
   description: 'Delete a file, or with recursive a folder and all in it.',
   input: z.strictObject({ path: z.string(), recursive: z.boolean().optional() }),
   answer: z.object({ deleted: z.number() }),

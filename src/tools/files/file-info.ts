@@ -36,9 +36,12 @@ export const fileInfo = defineTool({
   effect: ({ file_path }, { files }) => readEffect(files, file_path, `Look at ${files.show(file_path)}`),
   async run({ file_path, hash }, context) {
     const { files } = context;
-    const head = await files.readPart(file_path, 0, HEAD_BYTES);
-    const { size = head.length, modifiedMs = 0 } = files.stat(file_path) ?? {};
-    const mime = await mimeOf(file_path, head);
+    const entry = files.stat(file_path);
+    // Scripts use this tool to ask whether a path exists, so a folder is no failure.
+    const isFolder = entry?.type === 'folder';
+    const head = isFolder ? Buffer.of() : await files.readPart(file_path, 0, HEAD_BYTES);
+    const { size = head.length, modifiedMs = 0 } = entry ?? {};
+    const mime = isFolder ? 'inode/directory' : await mimeOf(file_path, head);
     const read = async (at: number, length: number): Promise<Buffer> =>
       at + length <= head.length || size <= head.length
         ? head.subarray(at, at + length)
@@ -46,7 +49,7 @@ export const fileInfo = defineTool({
     return {
       ...{ path: files.show(file_path), size, modified: new Date(modifiedMs).toISOString(), mime },
       takenAt: await takenAt(mime, { size, read }),
-      ...(hash ? { sha256: await digest(file_path, size, context) } : {}),
+      ...(hash && !isFolder ? { sha256: await digest(file_path, size, context) } : {}),
     };
   },
 });

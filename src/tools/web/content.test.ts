@@ -61,7 +61,7 @@ test('replies that are not HTML', () => {
   expect(read('<rss><link>a</link></rss>', 'application/rss+xml', { select: 'link' }).matches).toEqual(['a']);
   expect(read('%PDF-', 'application/pdf')).toMatchObject({
     text: '',
-    note: 'The reply is not text: 5 bytes of application/pdf.',
+    note: 'The reply is not text: 5 bytes of application/pdf. Whelk cannot download files.',
   });
 });
 

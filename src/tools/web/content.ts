@@ -34,6 +34,7 @@ export function readContent(
   if (selection.select) content.matches = kind === 'xml' ? selectInXml(text, url, selection) : [];
   if (kind === 'json' || (kind === 'text' && /^\s*[[{]/.test(text))) content.json = tryJson(text, parseExactly);
   if (kind === 'json' && content.json === undefined) content.note = 'The reply claims to be JSON, but is not.';
-  if (kind === 'other') content.note = `The reply is not text: ${counted(body.length, 'byte')} of ${mime || 'data'}.`;
+  if (kind === 'other')
+    content.note = `The reply is not text: ${counted(body.length, 'byte')} of ${mime || 'data'}. Whelk cannot download files.`;
   return content;
 }
