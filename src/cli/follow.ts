@@ -1,10 +1,10 @@
 import type { Whelk } from '../chat/whelk.ts';
 import { type ChatEvent, type EventOf, isOver } from '../protocol/events.ts';
 import { messageOf } from '../protocol/problem.ts';
-import { askByLines } from './ask-by-lines.ts';
 import type { Door } from './door.ts';
 import { openLiveLine } from './live-line.ts';
-import { questionText } from './question-text.ts';
+import { askByLines } from './questions/ask-by-lines.ts';
+import { questionText } from './questions/question-text.ts';
 import { jsonLine } from './terminal-text.ts';
 
 export interface FollowOptions {
@@ -52,7 +52,7 @@ export async function follow<Result>(
     lastReason = question.reason;
     if (!json && !isOld) door.say(questionText(question));
     if (json || !door.interactive) return byLines.ask(question, closed);
-    const reply = await (await import('./ask-in-place.ts')).askInPlace(question, closed);
+    const reply = await (await import('./questions/ask-in-place.ts')).askInPlace(question, closed);
     if (reply) live.reply(question.question, reply);
     else if (!closed.aborted) live.requestStop(chat);
   }

@@ -5,6 +5,7 @@ import { doneCounts, labelIn } from '../protocol/views/timeline.ts';
 import { oneLine } from './terminal-text.ts';
 
 const BAR_CELLS = 16;
+const TITLE_CHARS = 40;
 const CLEAR = '\r\u001b[2K';
 // A line that wrapped could not be drawn over.
 const [NO_WRAP, WRAP] = ['\u001b[?7l', '\u001b[?7h'];
@@ -29,7 +30,7 @@ export function openLiveLine(stream: NodeJS.WriteStream): { show(run: Run): void
   return {
     show(run) {
       if (!stream.isTTY) return;
-      const title = shorten(oneLine(`${run.rehearsing ? 'Rehearsing: ' : ''}${run.title}`), 40);
+      const title = shorten(oneLine(`${run.rehearsing ? 'Rehearsing: ' : ''}${run.title}`), TITLE_CHARS);
       const parts = [
         styleText('bold', title, { stream }),
         run.progress && styleText('cyan', barOf(run.progress), { stream }),

@@ -1,6 +1,6 @@
+import { testMail } from '../connect/mail.ts';
 import { mailAccountsOf } from '../protocol/settings/mail.ts';
 import type { Check } from './checks.ts';
-import { testMail } from './connect-mail.ts';
 
 export const check: Check = async ({ store }, signal) => {
   const accounts = mailAccountsOf(store.settings.current());

@@ -7,7 +7,6 @@ import { inWords } from '../store/trouble.ts';
 export type Check = (whelk: Whelk, signal: AbortSignal) => Promise<Finding[]>;
 
 const CHECKS: Record<string, () => Promise<{ check: Check }>> = {
-  // Each line is `Name: () => import('./check-<name>.ts'),`
   Sandbox: () => import('./check-sandbox.ts'),
   Undo: () => import('./check-space.ts'),
   Mail: () => import('./check-mail.ts'),

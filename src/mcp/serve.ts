@@ -23,6 +23,7 @@ import { type Jobs, openJobs } from './jobs.ts';
 import { DIRECT_TOOLS, listedTools } from './listed.ts';
 
 const MESSAGE_BYTES = 10 * 1024 * 1024;
+const CLIENT_NAME_CHARS = 60;
 
 export interface McpOptions {
   folders: readonly string[];
@@ -44,7 +45,7 @@ function clientOf(server: Server, { mcpReq }: ServerContext): { name: string; sh
   const can =
     (envelope[CLIENT_CAPABILITIES_META_KEY] as ClientCapabilities | undefined) ?? server.getClientCapabilities();
   return {
-    name: plainLine(info?.title ?? info?.name, 60) || 'an MCP client',
+    name: plainLine(info?.title ?? info?.name, CLIENT_NAME_CHARS) || 'an MCP client',
     showsForms: can?.elicitation !== undefined && (can.elicitation.form !== undefined || !can.elicitation.url),
   };
 }

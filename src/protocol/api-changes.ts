@@ -2,6 +2,8 @@ import * as z from 'zod';
 import { Id, route } from './api-route.ts';
 import { UndoDirection, UndoPlan, UndoResult } from './undo.ts';
 
+const MOST_LISTED_CHANGES = 100_000;
+
 export type Direction = z.infer<typeof UndoDirection>;
 
 /** How many of the changes of a call, a run or a turn stand in each way. */
@@ -39,7 +41,7 @@ export const changeRoutes = {
       text: z.string().optional(),
       kind: z.string().optional(),
       chat: Id.optional(),
-      limit: z.coerce.number().int().min(1).max(100_000).default(50),
+      limit: z.coerce.number().int().min(1).max(MOST_LISTED_CHANGES).default(50),
     },
     z.array(ActivityLine),
   ),

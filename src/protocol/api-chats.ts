@@ -1,17 +1,18 @@
 import * as z from 'zod';
 import { Done, Id, route } from './api-route.ts';
 import { MODES } from './effect.ts';
-import { Run, Usage } from './events.ts';
 import { Reply } from './question.ts';
-import { ScriptHeader } from './script.ts';
 import { ReplayStep } from './views/replay.ts';
-import { Trail } from './views/story.ts';
 
-const Title = z.string().trim().min(1, 'Give it a name').max(200);
+const TITLE_CHARS = 200;
+const MOST_FOLDERS = 20;
+const MOST_LISTED_CHATS = 10_000;
+
+const Title = z.string().trim().min(1, 'Give it a name').max(TITLE_CHARS);
 
 export const ChatChoices = z.strictObject({
   mode: z.enum(MODES),
-  folders: z.array(z.string().min(1)).min(1).max(20),
+  folders: z.array(z.string().min(1)).min(1).max(MOST_FOLDERS),
   model: z.string().optional(),
 });
 export type ChatChoices = z.infer<typeof ChatChoices>;
@@ -26,8 +27,6 @@ export type ChatLine = z.infer<typeof ChatLine>;
 
 export const Started = z.object({ chat: z.string() });
 
-const Spending = z.object({ steps: z.number().optional(), usage: Usage.optional() });
-
 export const chatRoutes = {
   'GET /events': route(
     'Server-sent events. `events` holds a list of the events of `chat` past `after` or Last-Event-ID, without ' +
@@ -38,7 +37,7 @@ export const chatRoutes = {
   ),
   'GET /chats': route(
     'The chats, the latest first.',
-    { search: z.string().optional(), limit: z.coerce.number().int().min(1).max(10_000).default(100) },
+    { search: z.string().optional(), limit: z.coerce.number().int().min(1).max(MOST_LISTED_CHATS).default(100) },
     z.array(ChatLine),
   ),
   'POST /chats': route(
@@ -68,24 +67,6 @@ export const chatRoutes = {
     'Answers a question. `taken` is false if it had an answer already.',
     { question: Id, ...Reply.shape },
     z.object({ taken: z.boolean() }),
-  ),
-  'GET /runs/:run': route(
-    'An opened story, with the header that its script would be saved with.',
-    { run: Id },
-    Trail.extend({ state: Run, script: z.string(), header: ScriptHeader, turn: Spending.optional() }),
-  ),
-  'POST /runs/:run/stop': route('Stops one run.', { run: Id }, Done),
-  'POST /runs/:run/resume': route('Carries on a run.', { run: Id, keepGoing: z.boolean().optional() }, Done),
-  'GET /calls/:call': route(
-    "A finished call's input and answer. `cut` counts the characters of the answer that are left out.",
-    { call: Id },
-    z.object({
-      tool: z.string(),
-      input: z.unknown(),
-      status: z.enum(['done', 'failed', 'declined']),
-      output: z.string(),
-      cut: z.number(),
-    }),
   ),
   'GET /folders': route(
     'The folders inside a folder, for choosing a work folder.',

@@ -19,5 +19,7 @@ export function route<Shape extends z.ZodRawShape, Answer extends Route['answer'
   return { about, input: z.strictObject(input), answer };
 }
 
-export const Id = z.string().min(1).max(200);
+const ID_CHARS = 200;
+
+export const Id = z.string().min(1).max(ID_CHARS);
 export const Done = z.object({});

@@ -3,12 +3,14 @@ import { changeRoutes } from './api-changes.ts';
 import { chatRoutes } from './api-chats.ts';
 import { connectRoutes } from './api-connect.ts';
 import type { Route } from './api-route.ts';
+import { runRoutes } from './api-runs.ts';
 import { scriptRoutes } from './api-scripts.ts';
 import { settingRoutes } from './api-settings.ts';
 
 /** The server's checks, the page's types and the OpenAPI file all come from this table. */
 export const API = {
   ...chatRoutes,
+  ...runRoutes,
   ...changeRoutes,
   ...scriptRoutes,
   ...settingRoutes,

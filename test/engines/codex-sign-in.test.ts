@@ -1,9 +1,9 @@
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { connectModel } from '../../src/connect/model.ts';
+import { disconnectModel } from '../../src/connect/model-remove.ts';
 import { signIns } from '../../src/engines/codex/sealed.ts';
-import { connectModel } from '../../src/health/connect-model.ts';
-import { disconnectModel } from '../../src/health/connect-model-remove.ts';
 import { calling, type ModelReply, type ModelRequest } from '../support/model.ts';
 import { loopbackOnly, needsEngines } from '../support/model-engines.ts';
 import { makePlace } from '../support/place.ts';

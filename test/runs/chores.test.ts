@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { questionText } from '../../src/cli/question-text.ts';
+import { questionText } from '../../src/cli/questions/question-text.ts';
 import { openInProcess } from '../support/in-process.ts';
 import { makePlace } from '../support/place.ts';
 import { contents, numbered, RENAME_ALL } from './support.ts';

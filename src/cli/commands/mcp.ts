@@ -3,7 +3,7 @@ import { isOwnServer } from '../../tools/mcp/environment.ts';
 import type { DefineCommand } from '../command.ts';
 import type { Door } from '../door.ts';
 import { type ChatFlags, withWorkFlags } from '../flags.ts';
-import { questionText } from '../question-text.ts';
+import { questionText } from '../questions/question-text.ts';
 import { questionWidth, TooWide, workFolders } from '../workspace.ts';
 
 interface Flags extends Pick<ChatFlags, 'workspace' | 'mode'> {

@@ -6,13 +6,15 @@ import { table } from '../terminal-text.ts';
 import { workFolders } from '../workspace.ts';
 
 const LISTED_RUNS = 50;
+const MOST_LISTED_RUNS = 1_000_000;
+const TITLE_CHARS = 40;
 
 export const define: DefineCommand = (command, act) => {
   command
     .description('list past runs, the latest first')
     .option('--workspace <folder>', 'only those in this work folder')
     .option('--chat <id>', 'only those of this chat')
-    .option('--limit <n>', `how many (default: ${LISTED_RUNS}, or all with --json)`, numberUpTo(1_000_000))
+    .option('--limit <n>', `how many (default: ${LISTED_RUNS}, or all with --json)`, numberUpTo(MOST_LISTED_RUNS))
     .option('--json', 'print one JSON line for each')
     .action((flags: { workspace?: string; chat?: string; limit?: number; json?: boolean }) =>
       act(async (door) => {
@@ -30,7 +32,7 @@ export const define: DefineCommand = (command, act) => {
             localTime(row.started),
             statusText(store, row),
             String(row.state.changes),
-            shorten(row.state.title, 40),
+            shorten(row.state.title, TITLE_CHARS),
             row.folder,
           ]);
           door.print(table([['Run', 'Started', 'Status', 'Changes', 'Title', 'Folder'], ...cells]));

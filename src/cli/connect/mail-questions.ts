@@ -1,4 +1,4 @@
-import { MAIL_PROVIDERS, providerOf } from '../../health/mail-providers.ts';
+import { MAIL_PROVIDERS, providerOf } from '../../connect/mail-providers.ts';
 import { isLoopbackHost, MailAccount, type MailServer } from '../../protocol/settings/mail.ts';
 import { isUsualPort } from '../../tools/mail/sign-in.ts';
 import type { Door } from '../door.ts';

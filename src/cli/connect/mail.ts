@@ -1,6 +1,6 @@
 import { Option } from 'commander';
-import { connectMail, disconnectMail, readAccount } from '../../health/connect-mail.ts';
-import { MAIL_PROVIDERS, providerOf } from '../../health/mail-providers.ts';
+import { connectMail, disconnectMail, readAccount } from '../../connect/mail.ts';
+import { MAIL_PROVIDERS, providerOf } from '../../connect/mail-providers.ts';
 import { UsageProblem } from '../../protocol/problem.ts';
 import { MAIL_TLS, type MailAccount, type MailServer } from '../../protocol/settings/mail.ts';
 import type { Store } from '../../store/store.ts';

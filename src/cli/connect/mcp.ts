@@ -7,7 +7,7 @@ import {
   otherAssistants,
   reconnectMcp,
   removeMcp,
-} from '../../health/connect-mcp.ts';
+} from '../../connect/mcp.ts';
 import { UsageProblem } from '../../protocol/problem.ts';
 import type { McpServerInput } from '../../protocol/settings/mcp.ts';
 import { counted } from '../../protocol/text.ts';

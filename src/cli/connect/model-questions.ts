@@ -1,6 +1,5 @@
 import type { Readable, Writable } from 'node:stream';
 import { autocomplete, confirm, log, password, select, text } from '@clack/prompts';
-import { findProgram, PROGRAMS } from '../../engines/programs.ts';
 import {
   type Connected,
   type Connecting,
@@ -12,8 +11,9 @@ import {
   type Reached,
   reachProvider,
   saveModel,
-} from '../../health/connect-model.ts';
-import { findLocalServers, type LocalServer } from '../../health/connect-model-local.ts';
+} from '../../connect/model.ts';
+import { findLocalServers, type LocalServer } from '../../connect/model-local.ts';
+import { findProgram, PROGRAMS } from '../../engines/programs.ts';
 import { isApiKind, PROVIDERS } from '../../protocol/provider-kinds.ts';
 import { Provider } from '../../protocol/settings/models.ts';
 import { counted } from '../../protocol/text.ts';

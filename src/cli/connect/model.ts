@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { Argument, Option } from 'commander';
-import type { Connected, Connecting, ModelPick, ProviderDraft } from '../../health/connect-model.ts';
-import { USUAL_SERVERS } from '../../health/connect-model-local.ts';
+import type { Connected, Connecting, ModelPick, ProviderDraft } from '../../connect/model.ts';
+import { USUAL_SERVERS } from '../../connect/model-local.ts';
 import { UsageProblem } from '../../protocol/problem.ts';
 import { PROVIDER_KINDS, type ProviderKind } from '../../protocol/provider-kinds.ts';
 import type { DefineCommand } from '../command.ts';
@@ -71,13 +71,13 @@ async function connectDraft(
   }
   const { kind } = draft;
   if (!kind) throw new UsageProblem(`Say which kind to connect: ${KINDS.join(', ')}. Add --help to see the options.`);
-  const { connectModel } = await import('../../health/connect-model.ts');
+  const { connectModel } = await import('../../connect/model.ts');
   return connectModel(store, { ...draft, kind }, connecting);
 }
 
 async function connect(door: Door, kind: string | undefined, flags: Flags): Promise<void> {
   if (flags.remove !== undefined) {
-    const { disconnectModel } = await import('../../health/connect-model-remove.ts');
+    const { disconnectModel } = await import('../../connect/model-remove.ts');
     return door.print(await disconnectModel((await door.whelk()).store, flags.remove, door.signal));
   }
   const draft = await draftOf(door, kind, flags);

@@ -3,20 +3,15 @@ import { converse } from '../../chat/converse/index.ts';
 import { deleteChat } from '../../chat/upkeep/forget.ts';
 import { checkWorkFolders } from '../../chat/work-folders.ts';
 import { splitModelId } from '../../models/model.ts';
-import type { AnswerOf, InputOf } from '../../protocol/api.ts';
+import type { InputOf } from '../../protocol/api.ts';
 import type { ChatLine, chatRoutes } from '../../protocol/api-chats.ts';
-import { outcomeText } from '../../protocol/outcome.ts';
-import { cut, folded } from '../../protocol/text.ts';
+import { folded } from '../../protocol/text.ts';
 import { foldReplay } from '../../protocol/views/replay.ts';
-import { foldTrail } from '../../protocol/views/story.ts';
-import { headerFor } from '../../runs/saved.ts';
 import type { Store } from '../../store/store.ts';
-import { begin, beginChat, beginRun } from '../begin.ts';
+import { begin, beginChat } from '../begin.ts';
 import { listFolders, readPicture } from '../browse.ts';
 import { type Desk, found, type Handlers } from '../desk.ts';
 import { streamEvents } from '../stream.ts';
-
-const OUTPUT_CHARS = 20_000;
 
 function statusOf({ live, events }: Store, chat: string): ChatLine['status'] {
   if (live.turnOf(chat) === undefined) return 'idle';
@@ -34,28 +29,6 @@ function listChats(store: Store, { search, limit }: InputOf<'GET /chats'>): Chat
     .take(limit)
     .map(({ chat, title, updated }) => ({ chat, title, updated, status: statusOf(store, chat) }))
     .toArray();
-}
-
-function openStory({ runs, events }: Store, run: string): AnswerOf<'GET /runs/:run'> {
-  const [{ chat, state }, spec] = [found(runs.get(run), 'run'), found(runs.spec(run), 'run')];
-  const others = events.read(chat, { types: ['question.answered', 'turn.ended'] });
-  const end = others.filter((event) => event.type === 'turn.ended').find(({ turn }) => turn === state.turn);
-  const turn = end && { steps: end.steps, usage: end.usage };
-  return {
-    ...foldTrail([...events.ofRun(chat, run), ...others], run),
-    state,
-    turn,
-    script: spec.script,
-    header: headerFor(spec),
-  };
-}
-
-function openCall({ journal }: Store, call: string): AnswerOf<'GET /calls/:call'> {
-  const { tool, input, outcome } = found(journal.get(call), 'call');
-  const isRecord = outcome.status === 'done' && /^[[{]/.test(outcome.json);
-  const whole = isRecord ? JSON.stringify(JSON.parse(outcome.json), null, 2) : outcomeText(outcome);
-  const output = cut(whole, OUTPUT_CHARS);
-  return { tool, input: JSON.parse(input), status: outcome.status, output, cut: whole.length - output.length };
 }
 
 export function chatHandlers(desk: Desk): Handlers<keyof typeof chatRoutes> {
@@ -92,18 +65,6 @@ export function chatHandlers(desk: Desk): Handlers<keyof typeof chatRoutes> {
     'GET /chats/:chat/replay/:subject': ({ chat, subject }) => foldReplay(store.events.read(rowOf(chat).chat), subject),
     'GET /chats/:chat/picture': ({ chat, path }) => readPicture(store, rowOf(chat).folders, path),
     'POST /questions/:question': ({ question, ...reply }) => ({ taken: store.live.reply(question, reply) }),
-    'GET /runs/:run': ({ run }) => openStory(store, run),
-    'POST /runs/:run/stop'({ run }) {
-      found(store.runs.get(run), 'run');
-      whelk.stopRun(run);
-      return {};
-    },
-    async 'POST /runs/:run/resume'({ run, keepGoing }) {
-      const chat = whelk.chat(found(store.runs.get(run), 'run').chat);
-      await beginRun(desk, chat, [], (turn) => turn.resume(run, { keepGoing }));
-      return {};
-    },
-    'GET /calls/:call': ({ call }) => openCall(store, call),
     'GET /folders': ({ path }) => listFolders(store, path),
   };
 }

@@ -1,18 +1,11 @@
 import type { Context } from 'hono';
+import { connectMail, disconnectMail } from '../../connect/mail.ts';
+import { providerOf } from '../../connect/mail-providers.ts';
+import { connectMcp, importable, importMcp, otherAssistants, reconnectMcp, removeMcp } from '../../connect/mcp.ts';
+import { choicesOf, connectModel, reachProvider } from '../../connect/model.ts';
+import { findLocalServers, USUAL_SERVERS } from '../../connect/model-local.ts';
+import { disconnectModel } from '../../connect/model-remove.ts';
 import { findProgram, type ProgramKind } from '../../engines/programs.ts';
-import { connectMail, disconnectMail } from '../../health/connect-mail.ts';
-import {
-  connectMcp,
-  importable,
-  importMcp,
-  otherAssistants,
-  reconnectMcp,
-  removeMcp,
-} from '../../health/connect-mcp.ts';
-import { choicesOf, connectModel, reachProvider } from '../../health/connect-model.ts';
-import { findLocalServers, USUAL_SERVERS } from '../../health/connect-model-local.ts';
-import { disconnectModel } from '../../health/connect-model-remove.ts';
-import { providerOf } from '../../health/mail-providers.ts';
 import { factsOf } from '../../models/model.ts';
 import type { connectRoutes, SignIn } from '../../protocol/api-connect.ts';
 import { messageOf, NotFound, Problem } from '../../protocol/problem.ts';

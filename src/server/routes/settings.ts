@@ -1,76 +1,25 @@
-import { hash } from 'node:crypto';
 import { freeSpace, spaceFreedBy } from '../../chat/upkeep/forget.ts';
-import { whyTooWide, wideFolders } from '../../chat/work-folders.ts';
 import { checkHealth } from '../../health/checks.ts';
-import { factsOf, splitModelId } from '../../models/model.ts';
-import type { Overview, SettingsView, settingRoutes } from '../../protocol/api-settings.ts';
+import { splitModelId } from '../../models/model.ts';
+import type { settingRoutes } from '../../protocol/api-settings.ts';
 import { NotFound, UsageProblem } from '../../protocol/problem.ts';
 import { isApiKind } from '../../protocol/provider-kinds.ts';
-import type { YourRule } from '../../protocol/settings/guard.ts';
-import type { Settings } from '../../protocol/settings/index.ts';
-import { mailAccountsOf } from '../../protocol/settings/mail.ts';
 import { shorten } from '../../protocol/text.ts';
 import { isOff } from '../../protocol/tools-off.ts';
 import { openGrants } from '../../store/grants.ts';
 import { openSkills } from '../../store/skills.ts';
-import type { Store } from '../../store/store.ts';
 import { inputSchemaOf } from '../../tools/catalogue/schemas.ts';
 import type { Desk, Handlers } from '../desk.ts';
+import { overviewOf, ruleId, settingsView } from '../settings-view.ts';
 
 const ABOUT_CHARS = 90;
-
-/** By its content, since a rule's place in the list changes under another tab or an editor. */
-const idOf = (rule: YourRule): string => hash('sha256', JSON.stringify(rule)).slice(0, 16);
-
-function providersOf({ providers, model, helperModel, fallbacks }: Settings): SettingsView['providers'] {
-  return Object.entries(providers).map(([name, provider]) => {
-    // A model may be in use without being listed under its provider.
-    const used = [model, helperModel, ...fallbacks].flatMap((id) =>
-      id?.startsWith(`${name}/`) ? id.slice(name.length + 1) : [],
-    );
-    const models = [...new Set([...Object.keys(provider.models), ...used])].map((one) => ({
-      id: `${name}/${one}`,
-      tools: factsOf(provider, one).tools,
-    }));
-    return { name, kind: provider.kind, baseUrl: provider.baseUrl, models };
-  });
-}
-
-function overviewOf(store: Store, folders: readonly string[]): Overview {
-  const settings = store.settings.refresh();
-  return {
-    folders: [...folders],
-    tooWide: Object.fromEntries(wideFolders(store).map((folder) => [folder, whyTooWide(store, folder) ?? ''])),
-    model: settings.model,
-    models: providersOf(settings).flatMap(({ models }) => models),
-  };
-}
-
-function viewOf(store: Store): SettingsView {
-  const settings = store.settings.refresh();
-  const { model, helperModel, fallbacks } = settings;
-  return {
-    ...{ path: store.settings.path, model, helperModel, fallbacks },
-    providers: providersOf(settings),
-    mail: mailAccountsOf(settings).map(({ address, imap, smtp }) => ({ address, host: imap.host, sends: !!smtp })),
-    // Arguments, and the rest of an address, may hold a key that was written by hand.
-    servers: Object.entries(settings.mcpServers).map(([name, { command, url, trust, disabled }]) => ({
-      ...{ name, trust, disabled },
-      where: command ?? URL.parse(url ?? '')?.host ?? 'A sealed address',
-    })),
-    rules: settings.rules.map((rule) => ({ ...rule, id: idOf(rule) })),
-    grants: openGrants(store)
-      .list()
-      .map(({ id, label, where, at }) => ({ id, label, where, at })),
-  };
-}
 
 export function settingHandlers({ whelk, folders, finish, signal }: Desk): Handlers<keyof typeof settingRoutes> {
   const { store, registry } = whelk;
   const { settings } = store;
   return {
     'GET /overview': () => overviewOf(store, folders),
-    'GET /settings': () => viewOf(store),
+    'GET /settings': () => settingsView(store),
     'PATCH /settings'(change) {
       const kindOf = (id: string): string => splitModelId(settings.refresh(), id).provider.kind;
       for (const id of Object.values(change).flat()) if (id !== null) kindOf(id);
@@ -105,11 +54,11 @@ export function settingHandlers({ whelk, folders, finish, signal }: Desk): Handl
     },
     'POST /rules'(rule) {
       const { rules } = settings.refresh();
-      if (!rules.map(idOf).includes(idOf(rule))) settings.set(['rules', rules.length], rule);
+      if (!rules.map(ruleId).includes(ruleId(rule))) settings.set(['rules', rules.length], rule);
       return {};
     },
     'DELETE /rules/:rule'({ rule }) {
-      const place = settings.refresh().rules.map(idOf).indexOf(rule);
+      const place = settings.refresh().rules.map(ruleId).indexOf(rule);
       if (place < 0) throw new NotFound('There is no such rule. It may have been changed or removed.');
       settings.set(['rules', place], undefined);
       return {};

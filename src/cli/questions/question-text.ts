@@ -1,6 +1,6 @@
-import { flagsOf, isAboutOneMail, type PlanRow, type Question, rowsToShow } from '../protocol/question.ts';
-import { counted, figure } from '../protocol/text.ts';
-import { harmless, oneLine } from './terminal-text.ts';
+import { flagsOf, isAboutOneMail, type PlanRow, type Question, rowsToShow } from '../../protocol/question.ts';
+import { counted, figure } from '../../protocol/text.ts';
+import { harmless, oneLine } from '../terminal-text.ts';
 
 /** About a screen. The start of a longer plan has scrolled away when the question comes. */
 const SUMMED_UP_FROM_ROWS = 30;

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { ANSWERS, type Answer, Reply } from '../protocol/question.ts';
+import { ANSWERS, type Answer, Reply } from '../../protocol/question.ts';
 
 /** Enough for a plan of a million unticked steps. */
 const LINE_CHARS = 10_000_000;
@@ -26,6 +26,8 @@ export function parseAnswerLine(text: string, { words }: { words: boolean }): An
   if (!parsed.success) {
     const [issue] = parsed.error.issues;
     if (issue?.code === 'unrecognized_keys') return { mistake: `An answer has no "${issue.keys[0]}". ${form}` };
+    if (issue?.path[0] === 'answer') return { mistake: `"answer" must be one of ${ANSWERS.join(', ')}.` };
+    if (issue?.path[0] === 'skip') return { mistake: '"skip" must be a list of steps, such as [4, 7].' };
     return { mistake: `That line has no valid "${issue?.path[0]?.toString() ?? 'question'}". ${form}` };
   }
   const { question, ...reply } = parsed.data;

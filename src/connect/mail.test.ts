@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { readAccount } from './connect-mail.ts';
+import { readAccount } from './mail.ts';
 import { providerOf } from './mail-providers.ts';
 
 test('a provider is known by its host, or else by the address', () => {

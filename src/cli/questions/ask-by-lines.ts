@@ -1,8 +1,8 @@
-import type { EventOf } from '../protocol/events.ts';
-import { messageOf } from '../protocol/problem.ts';
-import type { Live } from '../store/live.ts';
+import type { EventOf } from '../../protocol/events.ts';
+import { messageOf } from '../../protocol/problem.ts';
+import type { Live } from '../../store/live.ts';
+import type { Door } from '../door.ts';
 import { linesOf, parseAnswerLine } from './answer-lines.ts';
-import type { Door } from './door.ts';
 
 const NOBODY = { answer: 'deny', reason: 'Nobody was there to answer.' } as const;
 const NOBODY_HERE = 'Nobody can answer here, so the answer is no, now and from here on. See --mode.';

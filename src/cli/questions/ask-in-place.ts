@@ -1,9 +1,9 @@
 import { confirm, select, text } from '@clack/prompts';
-import { ANSWER_WORDS } from '../protocol/answer-words.ts';
-import { type PlanRow, parseSteps, type Question, type Reply } from '../protocol/question.ts';
-import { Stopped } from './door.ts';
-import { given } from './prompts.ts';
-import { oneLine } from './terminal-text.ts';
+import { ANSWER_WORDS } from '../../protocol/answer-words.ts';
+import { type PlanRow, parseSteps, type Question, type Reply } from '../../protocol/question.ts';
+import { Stopped } from '../door.ts';
+import { given } from '../prompts.ts';
+import { oneLine } from '../terminal-text.ts';
 
 type Prompting = { output: NodeJS.WriteStream; signal: AbortSignal };
 type Field = { type?: string; title?: string; description?: string; enum?: string[] };

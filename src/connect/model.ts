@@ -6,7 +6,7 @@ import { UsageProblem } from '../protocol/problem.ts';
 import { isApiKind, PROVIDER_KINDS } from '../protocol/provider-kinds.ts';
 import { type ModelFacts, PROVIDER_NAME, Provider } from '../protocol/settings/models.ts';
 import type { Store } from '../store/store.ts';
-import { reachProgram, type SignInCode } from './connect-model-programs.ts';
+import { reachProgram, type SignInCode } from './model-programs.ts';
 
 /** A longer list would drown the settings file and the picker, so only the model that was picked is kept. */
 const MOST_KEPT_MODELS = 20;

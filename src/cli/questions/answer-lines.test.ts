@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { ANSWERS } from '../protocol/question.ts';
+import { ANSWERS } from '../../protocol/question.ts';
 import { linesOf, parseAnswerLine } from './answer-lines.ts';
 
 const seeded = { seed: 1, numRuns: 1000 };
