@@ -1,6 +1,6 @@
 import { isAbsolute } from 'node:path';
 import type { Whelk } from '../chat/whelk.ts';
-import { messageOf, Problem, UsageProblem } from '../protocol/problem.ts';
+import { messageOf, Problem, SystemProblem, UsageProblem } from '../protocol/problem.ts';
 import { type Environment, homeOf } from '../store/home.ts';
 import { inWords } from '../store/trouble.ts';
 import type { Work } from './command.ts';
@@ -60,7 +60,7 @@ export async function throughDoor(work: Work, open: OpenWhelk): Promise<number> 
     // A full disk fails both the work and the closing.
     if (messageOf(error) === reported) return EXIT.failed;
     reported = messageOf(error);
-    if (!door.signal.aborted) return report(error);
+    if (!door.signal.aborted || error instanceof SystemProblem) return report(error);
     return report(new Stopped(error instanceof Problem ? error.message : undefined));
   }
   const status = await work(door).catch(fail);
