@@ -23,7 +23,7 @@ test('npm start installs and builds only what is out of date, and runs in the fo
   const env = { ...place.env, INIT_CWD: place.user, npm_execpath: join(place.work, 'npm-cli.js') };
   const start = () =>
     spawnSync(process.execPath, ['build/task.js', 'start', 'demo'], { cwd: place.work, env, encoding: 'utf8' });
-  const [installing, building] = ['Installing the packages of Whelk…\nadded\n', 'Building Whelk…\n'];
+  const [installing, building] = ['Installing the packages of Whelk…\n', 'Building Whelk…\n'];
 
   expect(start()).toMatchObject({ stdout: `${place.user} demo\n`, stderr: installing + building });
   expect(start()).toMatchObject({ stdout: `${place.user} demo\n`, stderr: '' });
