@@ -7,7 +7,7 @@ import type { Check } from './checks.ts';
 export const check: Check = async ({ store }, signal) => {
   const servers = Object.entries(store.settings.current().mcpServers);
   if (servers.length === 0) {
-    return [{ name: 'MCP servers', status: 'off', text: 'None is set up.', fix: 'Run: whelk connect mcp' }];
+    return [{ name: 'MCP servers', status: 'off', text: 'None is set up.', fix: 'Run `whelk connect mcp`.' }];
   }
   const findings = servers.map(async ([server, settings]): Promise<Finding> => {
     const name = `MCP server ${server}`;

@@ -4,6 +4,10 @@ import type { Check } from './checks.ts';
 
 export const check: Check = async ({ store }) => {
   const bytes = await spaceHeld(store);
-  const text = `${bytes === 0 ? 'No copy' : sizeText(bytes)} is kept for Undo in ${store.home}, for ${store.settings.current().undo.days} days.`;
+  const kept = `kept for Undo in ${store.home}, for ${store.settings.current().undo.days} days`;
+  const text =
+    bytes === 0
+      ? `Copies of what a run overwrites or deletes are ${kept}. There are none now.`
+      : `${sizeText(bytes)} is ${kept}.`;
   return [{ name: 'Undo', status: 'ok', text }];
 };
