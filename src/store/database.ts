@@ -1,7 +1,7 @@
 import { DatabaseSync, type SQLInputValue, type StatementSync } from 'node:sqlite';
 import { Problem } from '../protocol/problem.ts';
 import { FORMAT_VERSION, MIGRATIONS } from './schema.ts';
-import { isBusy, troubleWith } from './trouble.ts';
+import { checkNotEmptied, isBusy, troubleWith } from './trouble.ts';
 
 const BUSY_TIMEOUT_MS = 30_000;
 /** Pages of 4 KB in the write-ahead log at which it is folded into the file: between turns, and at the latest. */
@@ -26,6 +26,7 @@ export interface Database {
 export function openDatabase(path: string): Database {
   let sqlite: DatabaseSync | undefined;
   try {
+    checkNotEmptied(path);
     sqlite = new DatabaseSync(path, { timeout: BUSY_TIMEOUT_MS });
     const database = wrap(sqlite, path);
     const version = versionOf(database);

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { Command } from 'commander';
 import { expect, test } from 'vitest';
 import { COMMANDS } from '../../src/cli/commands.ts';
+import { openDatabase } from '../../src/store/database.ts';
 import { contents } from '../runs/support.ts';
 import { mcpClient } from '../support/mcp-client.ts';
 import { makePlace, type Place } from '../support/place.ts';
@@ -121,6 +122,13 @@ test('a record that is damaged past its first page is named, and left as it is',
   writeFileSync(path, damaged);
   await expectOneMessage(place.whelk(['runs']), 1, 'whelk.db: it is damaged');
   expect(readFileSync(path).equals(damaged)).toBe(true);
+});
+
+test('a record that was emptied is not taken for a new one', () => {
+  const { home } = makePlace();
+  mkdirSync(join(home, 'kept'));
+  writeFileSync(join(home, 'whelk.db'), '');
+  expect(() => openDatabase(join(home, 'whelk.db'))).toThrow('whelk.db: it is damaged');
 });
 
 test('a run goes on to its end when its reader has gone', async () => {
