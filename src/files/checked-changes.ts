@@ -3,9 +3,10 @@ import { join } from 'node:path';
 import { Problem } from '../protocol/problem.ts';
 import { counted, figure } from '../protocol/text.ts';
 import type { Checks } from './checks.ts';
+import { changedMeanwhile } from './errors.ts';
 import type { Files } from './files.ts';
 import { foldersAbove, type Ground } from './paths.ts';
-import type { Volume } from './volume.ts';
+import { type Volume, versionAt } from './volume.ts';
 import { type Found, walk } from './walk.ts';
 import { isWithin, showPath } from './within.ts';
 
@@ -37,16 +38,19 @@ export function changingOn(ground: Ground, volume: Volume, checks: Checks): Chan
   }
 
   return {
-    async write(given, bytes, { append = false, fresh = false } = {}) {
+    async write(given, bytes, { append = false, fresh = false, version } = {}) {
       const path = checks.toChange(given);
       checkFileName(given);
+      const seen = version ?? versionAt(volume, path);
       const exists = volume.look(path) !== undefined;
       if (exists && fresh) throw new Problem(`${show(path)} already exists, and nothing is overwritten.`);
       const old = exists ? await oldContent(path, bytes, append) : undefined;
       checks.parent(path);
       const whole = append && old ? Buffer.concat([old, bytes]) : bytes;
       const sha256 = hash('sha256', whole);
-      if (!old?.equals(whole)) await volume.write(path, whole, sha256);
+      const isNew = !old?.equals(whole);
+      if (versionAt(volume, path) !== seen) throw changedMeanwhile(show(path));
+      if (isNew) await volume.write(path, whole, sha256);
       return { path: show(path), bytes: whole.length, sha256 };
     },
     async move(givenFrom, givenTo) {

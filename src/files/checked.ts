@@ -5,7 +5,7 @@ import { checksOn, outsideProblem } from './checks.ts';
 import { explained } from './errors.ts';
 import type { Files } from './files.ts';
 import { absolute, type Ground, locate } from './paths.ts';
-import type { Volume } from './volume.ts';
+import { type Volume, versionAt } from './volume.ts';
 import { walk } from './walk.ts';
 import { isInWork, showPath } from './within.ts';
 
@@ -50,7 +50,7 @@ export function checkedFiles(ground: Ground, volume: Volume): Files {
         return { path };
       }),
     stat: (given) => at(given, reading.entry),
-    version: (given) => at(given, (path) => volume.look(path)?.version ?? 'none'),
+    version: (given) => at(given, (path) => versionAt(volume, path)),
     list: explaining('list', reading.list),
     read: explaining('read', reading.read),
     readPart: explaining('read', reading.readPart),

@@ -11,11 +11,11 @@ import {
 } from 'node:fs';
 import { promisify } from 'node:util';
 import type { ChangeLog } from '../protocol/change.ts';
-import { Problem } from '../protocol/problem.ts';
 import { arriving, carry, renameToFree } from './carry.ts';
 import { type FileChange, moveChange, type PathChange, pathChange } from './changes.ts';
 import { copyWhole, syncFile } from './copy.ts';
 import type { Reads } from './disk-reads.ts';
+import { changedMeanwhile } from './errors.ts';
 import { raw } from './escaped.ts';
 import { READ_BYTES } from './files.ts';
 import { keepCopy, putAway } from './kept.ts';
@@ -54,7 +54,7 @@ async function withDigest(path: string, state: State): Promise<State> {
 function checkUntouched(path: string, seen: BigIntStats): void {
   const now = look(path);
   if (now?.ino !== seen.ino || now.mtimeNs !== seen.mtimeNs || now.size !== seen.size) {
-    throw new Problem(`Another program changed ${path} just now, so Whelk left it as it is. Read it again.`);
+    throw changedMeanwhile(path);
   }
 }
 

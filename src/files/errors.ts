@@ -7,3 +7,6 @@ export function explained(error: unknown, doing: string): unknown {
   const cause = codeOf(error) === 'ENOENT' ? 'it is no longer there' : causeOf(error);
   return new Problem(`Could not ${doing}: ${cause}.`, { cause: error });
 }
+
+export const changedMeanwhile = (name: string): Problem =>
+  new Problem(`Another program changed ${name} just now, so Whelk left it as it is. Try again.`);

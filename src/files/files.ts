@@ -17,6 +17,14 @@ export interface Written {
   sha256: string;
 }
 
+interface WriteOptions {
+  append?: boolean;
+  /** Fails if the file exists. */
+  fresh?: boolean;
+  /** For bytes that were made from the file: its version from before it was read. Fails if it has changed since. */
+  version?: string;
+}
+
 /**
  * The only way that a tool touches a file: on the disk, where each change is first kept for Undo,
  * or on a rehearsal's overlay. A path is relative to the first work folder, or absolute.
@@ -42,8 +50,7 @@ export interface Files {
   read(path: string, options?: { maxBytes?: number }): Promise<Buffer>;
   /** Up to `length` bytes from `offset`. */
   readPart(path: string, offset: number, length: number): Promise<Buffer>;
-  /** With `fresh`, fails if the file exists. */
-  write(path: string, bytes: Uint8Array, options?: { append?: boolean; fresh?: boolean }): Promise<Written>;
+  write(path: string, bytes: Uint8Array, options?: WriteOptions): Promise<Written>;
   move(from: string, to: string): Promise<{ path: string }>;
   copy(from: string, to: string): Promise<{ path: string }>;
   remove(path: string, options?: { recursive?: boolean }): Promise<{ deleted: number }>;

@@ -30,3 +30,5 @@ export interface Volume {
   /** Parents first. */
   makeFolders(paths: readonly string[]): Promise<void>;
 }
+
+export const versionAt = (volume: Volume, path: string): string => volume.look(path)?.version ?? 'none';

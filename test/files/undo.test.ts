@@ -1,6 +1,7 @@
 import { chmodSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { openDisk } from '../../src/files/disk.ts';
 import { keptBytes } from '../../src/files/kept.ts';
 import { makePlace } from '../support/place.ts';
 import { treeOf } from '../support/tree.ts';
@@ -149,4 +150,15 @@ test('a run that is still going cannot be undone', async () => {
   await running.event(({ type, step }) => type === 'question.asked' && step === 2);
   expect(await whelk(['undo', '--yes'])).toMatchObject({ status: 1, stderr: expect.stringContaining('still running') });
   expect(read('a')).toBe('new');
+});
+
+test('what another program saves during an append stays', async () => {
+  const place = makePlace({ files: { log: 'one\n' } });
+  const store = { home: place.home, userHome: place.user, env: place.env };
+  const log = { keep: async () => {}, amend() {} };
+  const files = openDisk(store, [place.work], 'chat').files(log);
+  const appending = files.write('log', Buffer.from('three\n'), { append: true });
+  place.write('log', 'one\ntwo\n');
+  await expect(appending).rejects.toThrow('Another program changed log');
+  expect(place.read('log')).toBe('one\ntwo\n');
 });

@@ -49,8 +49,10 @@ export const edit = defineTool({
     brings: { marks: ['private'], source: nameOf(files, file_path, 'file') },
   }),
   async run(input, { files }) {
+    const version = files.version(input.file_path);
     const { old, text, count } = await edited(input, files);
-    const { path, sha256 } = await files.write(input.file_path, encodeFor(files.show(input.file_path), text, old));
+    const bytes = encodeFor(files.show(input.file_path), text, old);
+    const { path, sha256 } = await files.write(input.file_path, bytes, { version });
     return { path, replaced: count, sha256 };
   },
   async diff(input, { files }) {

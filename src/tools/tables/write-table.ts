@@ -1,5 +1,4 @@
 import * as z from 'zod';
-import { Problem } from '../../protocol/problem.ts';
 import { counted } from '../../protocol/text.ts';
 import { type CallContext, defineTool, type Tool } from '../tool.ts';
 import { EXTENSION, formatOf } from './format.ts';
@@ -22,10 +21,7 @@ async function write(thread: TableThread, writing: Writing, { files, signal }: C
     ? await files.read(file_path, { maxBytes: MAX_APPENDED_FILE_BYTES })
     : await replacedStart(files, writing);
   const bytes = await thread.save(name, old, { table, format, sheet, append }, signal);
-  if (files.version(file_path) !== version) {
-    throw new Problem(`${name} changed meanwhile, so nothing was written. Try again.`);
-  }
-  const { path } = await files.write(file_path, bytes, { append: append && format !== 'xlsx' });
+  const { path } = await files.write(file_path, bytes, { append: append && format !== 'xlsx', version });
   return { path, rows: table.rows.length };
 }
 
