@@ -13,6 +13,7 @@ import type { ChatRow } from '../store/chats.ts';
 import { newId } from '../store/ids.ts';
 import type { Store } from '../store/store.ts';
 import type { Registry } from '../tools/registry.ts';
+import { noteMounted } from '../undo/absent.ts';
 import { callTool } from './call/call-tool.ts';
 import { checkInput } from './call/check-input.ts';
 import { openLine } from './call/line.ts';
@@ -108,6 +109,7 @@ export function beginTurn(parts: Parts, row: ChatRow, start: Parameters<Chat['be
   const [chat, turn] = [row.chat, newId('t')];
   store.settings.refresh();
   const disk = openDisk(store, row.folders, chat);
+  noteMounted(store, chat, row.folders);
   const places = disk.ground.guarded;
   checkWorkFolders(store, row.folders, places);
   if (!store.live.beginTurn(chat, turn))

@@ -2,15 +2,16 @@ import { hash } from 'node:crypto';
 import { closeSync, linkSync, openSync, renameSync, unlinkSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { codeOf, Problem } from '../protocol/problem.ts';
-import { folded } from '../protocol/text.ts';
 import { copyWhole, erase } from './copy.ts';
 import { raw } from './escaped.ts';
-import { exists, isSameFile, look, syncFolder } from './look.ts';
+import { exists, isRespelling, isSameFile, look, syncFolder } from './look.ts';
 import { renameFolder } from './read-only.ts';
 import { deepState, isInState } from './state.ts';
 
 /** What a disk without hard links answers, or Linux for a file of another user's. */
 const NO_LINKS = new Set(['EPERM', 'ENOTSUP', 'EOPNOTSUPP', 'ENOSYS', 'EMLINK', 'EISDIR']);
+
+const NOT_ON_FAT = /["*:<>?\\|]/;
 
 export const cannotLink = (error: unknown): boolean => NO_LINKS.has(codeOf(error) ?? '');
 
@@ -44,17 +45,29 @@ function renameOverClaim(from: string, to: string, isEmpty: boolean): void {
   try {
     renameSync(raw(from), raw(to));
   } catch (error) {
-    unlinkSync(raw(to));
+    // A network disk can report a failure for what it has done.
+    if (look(from)) unlinkSync(raw(to));
     throw error;
   } finally {
-    tidyClaim(to);
+    if (!isEmpty) unlinkSync(raw(claimNote(to)));
   }
 }
 
-/** Renames within one disk. `rename` overwrites silently, so a file claims its new name with a link, which does not. */
+/** Renames within one disk, and never over something else. */
 export function renameToFree(from: string, to: string): void {
+  try {
+    renameWithoutLoss(from, to);
+  } catch (error) {
+    const isRefused = ['ENOENT', 'EINVAL'].includes(codeOf(error) ?? '') && look(from) && look(dirname(to));
+    if (!isRefused || !NOT_ON_FAT.test(basename(to))) throw error;
+    throw new Problem(`This disk does not take the name ${basename(to)}. Leave out " * : < > ? \\ and |.`);
+  }
+}
+
+/** `rename` overwrites silently, so a file claims its new name with a link, which does not. */
+function renameWithoutLoss(from: string, to: string): void {
   const stats = look(from);
-  const respelt = folded(from) === folded(to) && stats?.nlink === 1n && isSameFile(stats, look(to));
+  const respelt = stats?.nlink === 1n && isRespelling(from, to);
   // A folder can only ever replace an empty one.
   if (stats?.isDirectory()) {
     renameFolder(from, to);
@@ -74,7 +87,7 @@ export function renameToFree(from: string, to: string): void {
   try {
     unlinkSync(raw(from));
   } catch (error) {
-    if (codeOf(error) !== 'ENOENT') unlinkSync(raw(to));
+    if (look(from)) unlinkSync(raw(to));
     throw error;
   }
 }

@@ -26,6 +26,8 @@ export interface MoveChange extends Kept {
   from: string;
   to: string;
   state: State;
+  /** How it was at `from`, if the disk of `to` could not keep its mode or its time. */
+  was?: State;
 }
 
 export type FileChange = PathChange | MoveChange;

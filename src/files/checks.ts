@@ -1,6 +1,7 @@
 import { basename, dirname, join } from 'node:path';
 import { Problem } from '../protocol/problem.ts';
 import { folded } from '../protocol/text.ts';
+import { isListedOnce } from './look.ts';
 import { type Ground, locate } from './paths.ts';
 import type { Thing, Volume } from './volume.ts';
 import { isInWork, isWithin, showPath } from './within.ts';
@@ -80,8 +81,10 @@ export function checksOn(ground: Ground, volume: Volume): Checks {
     },
     destination(from, to, { moving }) {
       const there = volume.look(to);
-      const respelt = moving && folded(from) === folded(to) && there?.identity === volume.look(from)?.identity;
-      if (there && !respelt) {
+      const isRespelt = (): boolean =>
+        folded(from) === folded(to) &&
+        (there?.identity === volume.look(from)?.identity || isListedOnce(from, to, volume.children));
+      if (there && !(moving && isRespelt())) {
         const hint =
           there.type === 'folder' ? ` To put it in that folder, give ${show(join(to, basename(from)))}.` : '';
         throw new Problem(`${show(to)} already exists, and nothing is overwritten.${hint}`);

@@ -9,7 +9,7 @@ import {
   writeFile,
   writeFileSync,
 } from 'node:fs';
-import { promisify } from 'node:util';
+import { isDeepStrictEqual, promisify } from 'node:util';
 import type { ChangeLog } from '../protocol/change.ts';
 import { arriving, carry, renameToFree } from './carry.ts';
 import { type FileChange, moveChange, type PathChange, pathChange } from './changes.ts';
@@ -121,8 +121,10 @@ export function diskChanges(
     async move(from, to) {
       const change = moveChange(chat, from, to, shallowState(from));
       await keep([change]);
+      const was = shallowState(from);
       await carry(from, to, change.id, signal);
-      correct(change, { state: shallowState(to) ?? change.state });
+      const state = shallowState(to) ?? change.state;
+      correct(change, isDeepStrictEqual(state, was) ? { state } : { state, was });
     },
     async copy(from, to) {
       const change = pathChange(chat, to, null, await deepState(from));

@@ -44,10 +44,23 @@ export function childrenOf(folder: string): Child[] {
   }));
 }
 
+/** Whether two paths that both exist spell one name. Some disks give a file another inode under each spelling. */
+export function isListedOnce(one: string, other: string, children: (folder: string) => Child[] = childrenOf): boolean {
+  const name = folded(basename(one));
+  if (dirname(one) !== dirname(other) || name !== folded(basename(other))) return false;
+  return children(dirname(one)).filter((child) => folded(child.name) === name).length === 1;
+}
+
+/** Whether both paths lead to one thing, and differ only in case or in how an accent is saved. */
+export function isRespelling(one: string, other: string): boolean {
+  if (folded(one) !== folded(other)) return false;
+  const [first, second] = [look(one), look(other)];
+  return first !== undefined && second !== undefined && (isSameFile(first, second) || isListedOnce(one, other));
+}
+
 /** On a disk that ignores case, both ends of a respelling seem to exist. */
 export function exists(path: string, otherEnd: string): boolean {
-  const stats = look(path);
-  if (!stats || folded(path) !== folded(otherEnd) || !isSameFile(stats, look(otherEnd))) return stats !== undefined;
+  if (!isRespelling(path, otherEnd)) return look(path) !== undefined;
   return childrenOf(dirname(path)).some(({ name }) => name === basename(path));
 }
 

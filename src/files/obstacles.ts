@@ -39,7 +39,8 @@ export function refusal(change: FileChange, guarded: ProtectedPlaces): Obstacle 
 export async function isAt(change: FileChange, side: Side): Promise<boolean> {
   if (change.kind === 'file.change') return isInState(change.path, change[side]);
   const [source, target] = endsOf(change, side);
-  if (!(await isInState(target, change.state))) return false;
+  const isAsItWas = side === 'before' && change.was && (await isInState(target, change.was));
+  if (!isAsItWas && !(await isInState(target, change.state))) return false;
   // Another file may have taken the name that was left. One folder cannot be told from another.
   return !exists(source, target) || (change.state?.type !== 'folder' && !(await isInState(source, change.state)));
 }

@@ -1,9 +1,10 @@
 import { chmodSync, mkdirSync, renameSync, rmdirSync, symlinkSync, unlinkSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { codeOf } from '../protocol/problem.ts';
 import { arriving, carry, renameToFree } from './carry.ts';
 import { type FileChange, keptPath, type MoveChange, type PathChange, pathsOf, type Side } from './changes.ts';
-import { copyWhole, erase } from './copy.ts';
+import { copyWhole, erase, setModified } from './copy.ts';
 import { raw } from './escaped.ts';
 import { keepCopy, putAway, tagOf } from './kept.ts';
 import { childrenOf, exists, look, syncFolder } from './look.ts';
@@ -51,7 +52,10 @@ async function present(path: string, wanted: State): Promise<State> {
 
 /** What a forced step finds becomes its other side, so going back restores it. */
 export async function asFound(change: FileChange, side: Side): Promise<FileChange> {
-  if (change.kind === 'file.move') return { ...change, state: shallowState(endsOf(change, side)[0]) };
+  if (change.kind === 'file.move') {
+    const state = shallowState(endsOf(change, side)[0]);
+    return isDeepStrictEqual(state, change.state) ? change : { ...change, state, was: undefined };
+  }
   return { ...change, [otherSide(side)]: await present(change.path, change[side]) };
 }
 
@@ -72,11 +76,17 @@ async function turnPath(home: string, change: PathChange, side: Side): Promise<P
   return change;
 }
 
+function restoreLooks(path: string, was: NonNullable<State>): void {
+  if (was.type === 'file' || was.type === 'folder') chmodSync(raw(path), was.mode);
+  if (was.type === 'file' && was.modifiedUs !== undefined) setModified(path, was.modifiedUs);
+}
+
 async function turnMove(home: string, change: MoveChange, side: Side, forced: boolean): Promise<MoveChange> {
   const [source, target] = endsOf(change, side);
   if (forced && exists(target, source)) await putAway(home, change, side, target);
   if (forced) mkdirSync(raw(dirname(target)), { recursive: true });
   await carry(source, target, change.id);
+  if (side === 'before' && change.was) restoreLooks(target, change.was);
   return { ...change, state: shallowState(target) };
 }
 

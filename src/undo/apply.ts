@@ -67,7 +67,7 @@ async function turnAll(
 ): Promise<Tally> {
   const { direction, force = false, signal } = request;
   const { during, after } = STATES[direction];
-  const steps = stepper(subject);
+  const steps = stepper(subject, force);
   const pace = pacer();
   const outcome: Tally = { changes: 0, conflicts: [], stopped: false };
 

@@ -28,8 +28,17 @@ export interface Stepper {
  * Takes each entry's steps in order, for a plan and for the real thing alike. Once a step is left, so is every
  * later one on the same thing: it would find that thing in a state that it does not expect.
  */
-export function stepper({ head, show }: Subject): Stepper {
+export function stepper({ head, show, absent }: Subject, force = false): Stepper {
   const left = touched<Hindrance>();
+
+  function lacksFolder(change: Change): Hindrance | undefined {
+    const folder = force ? undefined : absent(change);
+    if (folder === undefined) return undefined;
+    // Noted for the whole folder, so that a call of many steps names it once.
+    const hindrance = { reason: `${folder} is not there. Is its disk plugged in?`, forceable: true };
+    left.add([folder], hindrance);
+    return hindrance;
+  }
 
   function failed(error: unknown): Hindrance {
     if (!(error instanceof Problem) && codeOf(error) === undefined) throw error;
@@ -41,7 +50,7 @@ export function stepper({ head, show }: Subject): Stepper {
     const found = new Set<Hindrance>();
     for (const [position, change] of head.direction === 'undo' ? steps.reverse() : steps) {
       const keys = keysOf(entry, change);
-      const hindrance = left.meets(keys) ?? (await tryStep(change, position).catch(failed));
+      const hindrance = left.meets(keys) ?? lacksFolder(change) ?? (await tryStep(change, position).catch(failed));
       if (!hindrance) continue;
       left.add(keys, hindrance);
       found.add(hindrance);

@@ -1,10 +1,12 @@
 import { sep } from 'node:path';
 import type { Direction } from '../protocol/api-changes.ts';
+import type { Change } from '../protocol/change.ts';
 import { isOver } from '../protocol/events.ts';
 import { NotFound, Problem } from '../protocol/problem.ts';
 import type { UndoPlan, UndoRow } from '../protocol/undo.ts';
 import { type LedgerEntry, tookEffect } from '../store/ledger.ts';
 import type { Store } from '../store/store.ts';
+import { absentFolder } from './absent.ts';
 
 /** `registry.reverter`. */
 export interface UndoRequest {
@@ -19,6 +21,8 @@ export interface Subject {
   entries: LedgerEntry[];
   /** Makes the paths in a message relative to the work folder. */
   show(text: string): string;
+  /** The work folder that a step needs, if it is not there. */
+  absent(change: Change): string | undefined;
 }
 
 export function rowOf({ call, step, tool, effect }: LedgerEntry): UndoRow {
@@ -61,7 +65,8 @@ export function subjectOf(store: Store, { subject, direction }: UndoRequest): Su
     throw new NotFound(`No run, turn or changing call has the id ${subject}. "whelk runs" lists the runs.`);
   }
   checkOver(store, subject, all);
-  const folder = run?.folder ?? store.chats.get(chat)?.folders[0];
+  const folders = store.chats.get(chat)?.folders ?? [];
+  const folder = run?.folder ?? folders[0];
   const title = run?.state.title ?? (first?.call === subject ? rowOf(first).summary : 'All changes of one turn');
   const cannot = all.flatMap((entry) => {
     const reason = direction === 'undo' ? whyNot(entry) : undefined;
@@ -73,6 +78,7 @@ export function subjectOf(store: Store, { subject, direction }: UndoRequest): Su
     head: { subject, chat, title, direction, cannot, expired },
     entries: direction === 'undo' ? entries.reverse() : entries,
     show: (text) => (folder ? text.replaceAll(folder + sep, '') : text),
+    absent: absentFolder(store, chat, folders),
   };
 }
 

@@ -1,8 +1,12 @@
 import { chmodSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { moveChange } from '../../src/files/changes.ts';
 import { openDisk } from '../../src/files/disk.ts';
 import { keptBytes } from '../../src/files/kept.ts';
+import { isAt } from '../../src/files/obstacles.ts';
+import { turn } from '../../src/files/revert.ts';
+import { shallowState } from '../../src/files/state.ts';
 import { makePlace } from '../support/place.ts';
 import { treeOf } from '../support/tree.ts';
 import { openFolder } from './folder.ts';
@@ -80,6 +84,28 @@ test('a moved file that is gone stays a conflict', async () => {
   expect((await undo({ force: true })).conflicts).toMatchObject([
     { reason: 'b is no longer there.', forceable: false },
   ]);
+});
+
+test('Undo waits for a work folder that is not there, as on a card that was taken out', async () => {
+  const { call, undo, plan, tree, work } = await openFolder({ a: 'old' });
+  const start = tree();
+  await call('Write', { file_path: 'new', content: 'new' });
+  await call('Delete', { path: 'a' });
+  renameSync(work, `${work}.away`);
+  const conflicts = Array(2).fill({ reason: `${work} is not there. Is its disk plugged in?` });
+  expect([await plan(), await undo()]).toMatchObject([{ conflicts }, { changes: 0, conflicts }]);
+  renameSync(`${work}.away`, work);
+  expect(await undo()).toMatchObject({ changes: 2, conflicts: [] });
+  expect(tree()).toEqual(start);
+});
+
+test('a file that was moved to a disk without modes gets its mode and its time back', async () => {
+  const { work, home } = makePlace({ files: { moved: 'private' } });
+  const [from, to] = [join(work, 'first'), join(work, 'moved')];
+  const was = { type: 'file', mode: 0o600, size: 7, modifiedUs: 1_234_567 } as const;
+  const change = { ...moveChange('chat', from, to, shallowState(to)), was };
+  await turn(home, change, 'before', false);
+  expect([shallowState(from), await isAt(change, 'before')]).toEqual([was, true]);
 });
 
 test('Undo follows no link, even when the person insists', async () => {

@@ -13,7 +13,6 @@ import {
   renameSync,
   statSync,
   symlinkSync,
-  utimesSync,
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -23,7 +22,7 @@ import { RECORD } from '../../store/home.ts';
 import { isLocked } from '../../store/lock.ts';
 import { FORMAT_VERSION } from '../../store/schema.ts';
 import { makeHome } from '../../store/store.ts';
-import { erase } from '../copy.ts';
+import { erase, setModified } from '../copy.ts';
 import { fromEscaped, raw } from '../escaped.ts';
 import { type EntryRow, isContent, isSealed } from './format.ts';
 
@@ -85,9 +84,7 @@ function unpack(archive: DatabaseSync, folder: string): void {
     if (entry.type === 'folder') made.add(path);
   }
   for (const entry of entries.toReversed().filter(({ type }) => type !== 'link')) {
-    // The extra half microsecond keeps rounding from landing on the one before.
-    const seconds = (entry.modified_us + 0.5) / 1e6;
-    utimesSync(raw(pathOf(entry)), seconds, seconds);
+    setModified(pathOf(entry), entry.modified_us);
     chmodSync(raw(pathOf(entry)), entry.mode);
   }
 }
