@@ -1,5 +1,6 @@
+import { isFileChange } from '../files/changes.ts';
 import type { Files } from '../files/files.ts';
-import { isChanging } from '../protocol/effect.ts';
+import { type Effect, isChanging } from '../protocol/effect.ts';
 import { isOver } from '../protocol/events.ts';
 import { tryJson } from '../protocol/json.ts';
 import { Problem } from '../protocol/problem.ts';
@@ -67,6 +68,15 @@ async function takeBack(host: RunHost, entry: LedgerEntry): Promise<boolean> {
   return undone;
 }
 
+/** The gate counted a command's deletes on the disk as it then was. Its change set is what is left to tell. */
+function effectAsMade({ effect, changes }: LedgerEntry): Effect {
+  if (effect.kind !== 'command') return effect;
+  const gone = changes
+    .filter(isFileChange)
+    .filter((change) => change.kind === 'file.change' && change.after === null && change.before?.type !== 'folder');
+  return { ...effect, deletes: gone.length };
+}
+
 function watchFiles(
   files: Files,
   cutOffMs: number,
@@ -112,7 +122,7 @@ export async function recallPast(host: RunHost, run: string, journal: RunJournal
   const lasting = host.store.ledger.list({ run }).filter(tookEffect);
   for (const entry of lasting) {
     const input = entry.effect.repeats && tryJson(host.store.journal.get(entry.call)?.input ?? '');
-    host.recount({ ...entry, input, run: { id: run } });
+    host.recount({ ...entry, effect: effectAsMade(entry), input, run: { id: run } });
   }
   const tries = Map.groupBy(lasting, ({ step }) => step);
 

@@ -43,17 +43,26 @@ describe(...withSandbox('Bash'), () => {
     expect(answers.slow).toContain('timed out after 50 ms');
   });
 
-  test('breaks no character of a long output, and says where it cut', async () => {
+  test('breaks no character of a long output, says where it cut, and hands a script no cut stdout', async () => {
     const { value } = await makePlace().run(
-      `const printed = async (count) => (await tools.Bash({ command: 'yes € | head -n ' + count + ' | tr -d "\\\\n"' })).stdout;
-      return [await printed(1e6), await printed(2e6)].map((text) => [/^€*/.exec(text)[0].length, text.replace(/^€*/, '')]);`,
+      `const printed = (count, to = '') => tools.Bash({ command: 'yes € | head -n ' + count + ' | tr -d "\\\\n"' + to });
+      const texts = [(await printed(1e6)).stdout, (await printed(2e6, ' >&2')).stderr, await printed(2e6).catch(String)];
+      return texts.map((text) => [/^€*/.exec(text)[0].length, text.replace(/^€*/, '')]);`,
       FULL,
     );
     const fits = Math.floor(2 ** 22 / 3);
     expect(value).toEqual([
       [1e6, ''],
       [fits, expect.stringContaining(`\n[Output cut: ${(6e6 - 3 * fits).toLocaleString('en')} more bytes not shown.`)],
+      [0, expect.stringContaining('printed more than 4 MB')],
     ]);
+  });
+
+  test('has its deletes counted towards the pattern after Resume', async () => {
+    const place = makePlace({ files: Object.fromEntries([...'abcdefghij'].map((name) => [`old/${name}`, name])) });
+    const script = `await tools.Bash({ command: 'rm old/[a-i]' }); await tools.Delete({ path: 'old/j' })`;
+    await place.run(script, ['--mode', 'edits', '--calls', '1'], { answer: () => 'allow' });
+    expect((await place.whelk(['resume', '--json'])).questions).toMatchObject([{ rule: 'pattern', step: 2 }]);
   });
 
   test.each(['SIGINT', 'SIGKILL'] as const)('after %s leaves no process or file, and can be undone', async (signal) => {

@@ -67,12 +67,18 @@ export function bashTool(workers: Workers): Tool<Input, Output> {
   /** The calls whose effect said that they cannot be undone. */
   const warned = new WeakSet<Input>();
 
-  function answerOf(result: Result, { timeoutMs }: Order): Output {
+  function answerOf(result: Result, { timeoutMs }: Order, { run }: CallContext): Output {
     if (result.end === 'too-large') throw new Problem(result.why);
     if (result.end === 'no-sandbox') {
       workers.doubt();
       throw new Problem(
         `The command was not run, because its sandbox did not start: ${shorten(result.said.trim(), SHOWN_CHARS)}`,
+      );
+    }
+    // A model reads the notice of a cut. A script would take the start of the output for all of it.
+    if (result.end === 'exited' && result.isCut && run) {
+      throw new Problem(
+        `The command ran, with exit code ${result.output.exitCode}, but printed more than ${MAX_OUTPUT_BYTES / 2 ** 20} MB. Send its output to a file, and read that in parts.`,
       );
     }
     if (result.end === 'exited') return result.output;
@@ -86,7 +92,7 @@ export function bashTool(workers: Workers): Tool<Input, Output> {
 
   async function runReading(input: Input, context: CallContext): Promise<Output> {
     const order = orderOf(input, context);
-    return answerOf(await workers.of(context.turn).run(order, context.signal), order);
+    return answerOf(await workers.of(context.turn).run(order, context.signal), order, context);
   }
 
   async function runChanging(input: Input, context: CallContext): Promise<Output> {
@@ -111,12 +117,13 @@ export function bashTool(workers: Workers): Tool<Input, Output> {
       result = await attempt(true);
     }
     context.changes.amend('changes' in result ? result.changes : []);
-    return answerOf(result, order);
+    return answerOf(result, order, context);
   }
 
   return defineTool({
     name: 'Bash',
     label: 'Ran a command',
+    about: 'Run a command in the work folder, with no network',
     description:
       'Run a bash command in the work folder. It has no network, sees no other files of the person, and writes only there and in $TMPDIR. A non-zero exit is an answer, not an error.',
     input: Input,

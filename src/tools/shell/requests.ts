@@ -40,7 +40,7 @@ export interface Output {
 }
 
 export type Result =
-  | { end: 'exited' | 'timed-out' | 'stopped'; output: Output; changes: Change[] }
+  | { end: 'exited' | 'timed-out' | 'stopped'; output: Output; isCut: boolean; changes: Change[] }
   | { end: 'no-sandbox'; said: string }
   | { end: 'too-large'; why: string };
 

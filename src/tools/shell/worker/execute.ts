@@ -16,6 +16,8 @@ const THROUGH_PIPES = ' > >(command -p cat 3>&-) 2> >(command -p cat >&2 3>&-)';
 export interface Executed {
   end: 'exited' | 'timed-out' | 'stopped' | 'no-sandbox';
   output: Output;
+  /** Standard output went past its bound. */
+  isCut: boolean;
 }
 
 /** Keeps the start of a stream, and counts the rest. */
@@ -49,6 +51,10 @@ export function execute(line: string, order: Order, temporary: string, signal: A
   });
   const streams = child.stdio.slice(1) as Readable[];
   const [stdout, stderr, started] = streams.map((stream) => capture(stream, order.maxOutputBytes));
+  let printedBytes = 0;
+  child.stdout?.on('data', (chunk: Buffer) => {
+    printedBytes += chunk.length;
+  });
   let cause: Executed['end'] | undefined;
   const end = (why: Executed['end']) => {
     cause ??= why;
@@ -75,7 +81,11 @@ export function execute(line: string, order: Order, temporary: string, signal: A
     child.once('close', (code, killedBy) => {
       const exitCode = code ?? 128 + (killedBy ? constants.signals[killedBy] : 0);
       const output = { stdout: stdout?.() ?? '', stderr: stderr?.() ?? '', exitCode };
-      resolve({ end: cause === 'exited' && !started?.() ? 'no-sandbox' : (cause ?? 'exited'), output });
+      resolve({
+        end: cause === 'exited' && !started?.() ? 'no-sandbox' : (cause ?? 'exited'),
+        output,
+        isCut: printedBytes > order.maxOutputBytes,
+      });
     });
   }).finally(() => clearTimeout(timer));
 }

@@ -84,7 +84,7 @@ export class Workshop {
       });
       return await execute(confined.line, order, this.#temporary, signal);
     } catch (error) {
-      return { end: 'no-sandbox', output: { stdout: '', stderr: messageOf(error), exitCode: 1 } };
+      return { end: 'no-sandbox', isCut: false, output: { stdout: '', stderr: messageOf(error), exitCode: 1 } };
     } finally {
       confined?.release();
     }
@@ -143,6 +143,9 @@ function withRefusal(output: Output, refused: string[], folder: string): Output 
   return { ...output, stderr: output.stderr + said, exitCode: output.exitCode || 1 };
 }
 
-function resultOf({ end, output }: Executed, changes: Extract<Result, { output: Output }>['changes'] = []): Result {
-  return end === 'no-sandbox' ? { end, said: output.stderr } : { end, output, changes };
+function resultOf(
+  { end, output, isCut }: Executed,
+  changes: Extract<Result, { output: Output }>['changes'] = [],
+): Result {
+  return end === 'no-sandbox' ? { end, said: output.stderr } : { end, output, isCut, changes };
 }
