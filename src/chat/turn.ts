@@ -78,7 +78,7 @@ async function runScriptTool(host: RunHost, given: unknown, signal: AbortSignal)
     if (!resume && script === undefined)
       throw new Problem('Give run_script a "title" and a "script", or "resume" with the id of a run.');
     const { status, result } = await (resume
-      ? resumeRun(host, resume, rest, signal)
+      ? resumeRun(host, resume, { ...rest, script }, signal)
       : startRun(host, { title, script: script ?? '', ...rest }, signal));
     return status === 'done' ? { status, json: JSON.stringify(result) } : { status: 'failed', message: result };
   } catch (error) {

@@ -1,4 +1,4 @@
-import { shorten } from '../protocol/text.ts';
+import { counted, shorten } from '../protocol/text.ts';
 import { tookEffect } from '../store/ledger.ts';
 import type { Course, CourseEnd } from './conduct.ts';
 import type { RunHost } from './host.ts';
@@ -27,8 +27,15 @@ function outputOf({ ending, log, made, rehearsed }: CourseEnd): Pick<Report, 'lo
   return { log, remarks, unheeded, value: linesOf(ending.text, ending.lost) };
 }
 
+/** Their messages would otherwise read as if the cause were still there. */
+function earlierFailures(past: Course['past']): string[] {
+  const count = past?.finished.filter(({ outcome }) => outcome.status === 'failed').length ?? 0;
+  return count === 0 ? [] : [`Not tried again: ${counted(count, 'call')} that had failed before the run was resumed.`];
+}
+
 /** Writes how the run ended, and keeps what its script left. */
-export function finishRun({ store, chat }: RunHost, { run, spec, story, journal }: Course, end: CourseEnd): RunEnd {
+export function finishRun({ store, chat }: RunHost, course: Course, end: CourseEnd): RunEnd {
+  const { run, spec, story, journal, past } = course;
   const { ending, rehearsed } = end;
   const declined = typeof rehearsed === 'object';
   const { advice, howToResume, ...trouble } = (declined ? undefined : troubleOf(end, run, spec)) ?? {
@@ -43,7 +50,13 @@ export function finishRun({ store, chat }: RunHost, { run, spec, story, journal 
     changes: ledger.filter(tookEffect).length,
     rehearsing: rehearsed === 'failed' || undefined,
   };
-  const report = { ...outputOf(end), run: state, ledger };
+  const { remarks = [], ...output } = outputOf(end);
+  const report = {
+    ...output,
+    remarks: [...remarks, ...earlierFailures(declined ? undefined : past)],
+    run: state,
+    ledger,
+  };
   const told = (...more: (string | undefined)[]): string | undefined =>
     state.error === undefined ? undefined : [state.error, ...more].filter(Boolean).join(' ');
   const { result, whole } = writeReport({ ...report, trouble: told(advice, howToResume) });

@@ -24,7 +24,10 @@ export function rehearsalLink(run: string, spec: RunSpec, rehearsal: Rehearsal, 
   return {
     ...identity(run, spec),
     stage: rehearsal.stage,
-    review: (call) => (plan?.unticked.has(targetOf(call)) ? { outcome: UNTICKED } : undefined),
+    review(call) {
+      rehearsal.judged(call);
+      return plan?.unticked.has(targetOf(call)) ? { outcome: UNTICKED } : undefined;
+    },
     ended: (call, outcome, tool) => void rehearsal.ended(call, outcome, tool),
   };
 }

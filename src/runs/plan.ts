@@ -24,7 +24,7 @@ export interface ApprovedPlan {
   sight: [path: string, version: string][];
 }
 
-export const UNTICKED: Outcome = { status: 'declined', message: 'The person unticked this in the plan.' };
+export const UNTICKED = { status: 'declined', message: 'The person unticked this in the plan.' } satisfies Outcome;
 
 export function keyOf({ tool, input }: Pick<CheckedCall, 'tool' | 'input'>): string {
   return hash('sha256', `${tool} ${JSON.stringify(input)}`, 'base64url');

@@ -27,6 +27,8 @@ interface Recorded {
 /** Gathers what a script would change, and turns it into a plan. */
 export interface Rehearsal {
   stage: Stage;
+  /** Hears of a call as the gate has judged it, before its own answer can mark the chat. */
+  judged(call: CheckedCall): void;
   /** Hears of every call that ended, changing or not. */
   ended(call: CheckedCall, outcome: Outcome, tool: { sampled?: boolean }): void;
   isEmpty(): boolean;
@@ -42,7 +44,7 @@ export function openRehearsal(host: RunHost, overlay: Files, alreadyUnticked: Re
   const failed: string[] = [];
   const sight: Sight = new Map();
   let uncertainFrom: number | undefined;
-  let marksAtFirstRow = 0;
+  let marksAtFirstChange: number | undefined;
   let hasChangedFiles = false;
 
   const countMarks = (): number =>
@@ -67,13 +69,15 @@ export function openRehearsal(host: RunHost, overlay: Files, alreadyUnticked: Re
           failed.push(shorten(outcome.message, FAILURE_CHARS));
           return settle(call, { outcome });
         }
-        if (recorded.length === 0) marksAtFirstRow = countMarks();
         // A command reads the disk, and misses what has gone to the overlay.
         const isBlind = hasChangedFiles && call.effect.kind === 'command';
         hasChangedFiles ||= call.effect.kind === 'change-files';
         if (!certain || isBlind) uncertainFrom = Math.min(uncertainFrom ?? Number.POSITIVE_INFINITY, call.step ?? 0);
         recorded.push({ call, reasons, diff: diff && shorten(diff, ROW_DIFF_CHARS) });
       },
+    },
+    judged({ effect }) {
+      if (isChanging(effect)) marksAtFirstChange ??= countMarks();
     },
     ended(call, outcome, { sampled }) {
       for (const path of touchedBy(call.effect)) sight.getOrInsertComputed(path, () => versionOf(disk, path));
@@ -86,7 +90,7 @@ export function openRehearsal(host: RunHost, overlay: Files, alreadyUnticked: Re
     isUncertain: () => uncertainFrom !== undefined,
     async question({ id, title, script }) {
       recorded.sort((a, b) => (a.call.step ?? 0) - (b.call.step ?? 0));
-      if (countMarks() > marksAtFirstRow) await judgeAgain();
+      if (countMarks() > (marksAtFirstChange ?? 0)) await judgeAgain();
       const rows = recorded.map(toRow);
       const changes = rows.filter(({ idle }) => !idle).length;
       const endsAtSkip = rowsToShow(rows).length > 1 && !HANDLES_A_NO.test(script);

@@ -1,5 +1,6 @@
 import type { Run } from '../protocol/events.ts';
 import { counted, shorten } from '../protocol/text.ts';
+import { KEPT_REFUSED } from '../sandbox/limits.ts';
 import type { ScriptError } from '../sandbox/sandbox.ts';
 import { type LedgerEntry, tookEffect } from '../store/ledger.ts';
 import { countLines, fit, type Lines, linesOf, type Room } from './output.ts';
@@ -83,7 +84,8 @@ function trailerOf({ run, trouble, unheeded = [], remarks = [], ledger, forPerso
     ...listChanges('It is not known whether these took effect:', unknown.slice(0, LISTED_FAILURES)),
     ...unheeded
       .slice(0, LISTED_FAILURES)
-      .map((error) => shorten(`Not awaited, and failed${describeError(error)}`, 2 * LINE_CHARS)),
+      .map((error) => (error.name === KEPT_REFUSED ? error.message : `Not awaited, and failed${describeError(error)}`))
+      .map((line) => shorten(line.replaceAll('\n', ' '), 2 * LINE_CHARS)),
     ...(more > 0 ? [`${more} more were not awaited, and failed.`] : []),
     ...remarks,
     countsLine(run),
@@ -102,10 +104,9 @@ export function writeReport(report: Report): { result: string; whole?: string } 
   // A flood of logged lines must not push out the value, nor the other way round.
   const share = (all: number, valueNeeds: number): number => all - Math.min(valueNeeds, Math.ceil(all / 2));
   const logged = fit(log, { chars: share(room.chars, value.length), lines: share(room.lines, countLines(value)) });
-  const returned = fit(valueLines, {
-    chars: room.chars - logged.shown.length,
-    lines: room.lines - countLines(logged.shown),
-  });
+  // The notice of the log's cut has room of its own.
+  const used = log.text.slice(0, logged.next).replace(/\n$/, '');
+  const returned = fit(valueLines, { chars: room.chars - used.length, lines: room.lines - countLines(used) });
   const output = [logged.shown, returned.shown].filter(Boolean).join('\n');
   const valueStart = log.text === '' ? 0 : log.text.length + 1;
   const next = logged.next ?? (returned.next === undefined ? undefined : valueStart + returned.next);

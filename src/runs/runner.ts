@@ -10,7 +10,7 @@ import { type Course, type CourseEnd, conduct } from './conduct.ts';
 import { finishRun } from './finish.ts';
 import type { RunHost } from './host.ts';
 import { openRunJournal, type RunJournal } from './journal.ts';
-import { openPlan, type Plan } from './plan.ts';
+import { openPlan, type Plan, UNTICKED } from './plan.ts';
 import { DEFAULT_CALLS, DEFAULT_SECONDS, type RunEnd, type ScriptRequest } from './request.ts';
 import { cannotResume, type Past, recallPast, whyNoResume } from './resume.ts';
 import { openStory } from './story.ts';
@@ -117,7 +117,16 @@ function recallPlan(host: RunHost, journal: RunJournal, past: Past): Plan | unde
   return plan;
 }
 
+/** Under the same plan it would end there again, so Resume makes a new plan for the rest. */
+function endedAtUnticked(journal: RunJournal): boolean {
+  const fatal = journal.last('fatal');
+  const outcome = fatal ? journal.answers().findLast(({ step }) => step === fatal)?.outcome : undefined;
+  return outcome?.status === 'declined' && outcome.message === UNTICKED.message;
+}
+
 export interface ResumeOptions {
+  /** A model may send it along. It must be the run's own. */
+  script?: string;
   /** Without it, the run keeps the person's earlier choice. */
   keepGoing?: boolean;
   seconds?: number;
@@ -129,6 +138,12 @@ export function resumeRun(host: RunHost, run: string, options: ResumeOptions, si
   const [row, stored] = [store.runs.get(run), store.runs.spec(run)];
   if (!row || !stored || row.chat !== chat) throw new UsageProblem(`This chat has no run ${run}.`);
   if (stored.folders[0] !== host.options().folders[0]) throw cannotResume(run, `it belongs in ${stored.folders[0]}`);
+  if (options.script?.trim() && options.script.trim() !== stored.script.trim()) {
+    throw cannotResume(
+      run,
+      'the script differs from its own. Leave out "script" to carry on, or "resume" to start anew',
+    );
+  }
   const spec = { ...stored, seconds: options.seconds ?? stored.seconds, calls: options.calls ?? stored.calls };
   const code = compileScript(spec.script);
   store.writer.now(() => {
@@ -140,8 +155,10 @@ export function resumeRun(host: RunHost, run: string, options: ResumeOptions, si
   const story = openStory(store, chat, row.state);
   const cutOffMs = lastActivityMs(host, run);
   story.set({ status: 'running', bound: undefined, error: undefined, result: undefined, rehearsing: undefined });
+  const replans = endedAtUnticked(journal);
+  const rehearse = spec.rehearse || row.state.rehearsing === true || replans;
   const start: Start = {
-    ...{ run, spec: { ...spec, rehearse: spec.rehearse || row.state.rehearsing === true }, story, journal },
+    ...{ run, spec: { ...spec, rehearse }, story, journal },
     job: { code, args: spec.args, kept: journal.last('kept') ?? {}, seed: spec.seed },
     ...{ clock: journal.clock(), finished: [], journalled: journal.answers().length },
     keepGoing: options.keepGoing ?? spec.keepGoing,
@@ -150,7 +167,7 @@ export function resumeRun(host: RunHost, run: string, options: ResumeOptions, si
     const past = await recallPast(host, run, journal, cutOffMs);
     journal.add('fatal', null);
     story.set({ changes: store.ledger.list({ run }).filter(tookEffect).length });
-    return { past, finished: past.finished, plan: recallPlan(host, journal, past) };
+    return { past, finished: past.finished, plan: replans ? undefined : recallPlan(host, journal, past) };
   });
 }
 

@@ -1,5 +1,5 @@
 import type { Bound, Run } from '../protocol/events.ts';
-import { figure } from '../protocol/text.ts';
+import { counted } from '../protocol/text.ts';
 import { MAX_INPUT_BYTES, MAX_MEMORY_BYTES } from '../sandbox/limits.ts';
 import type { RunSpec } from '../store/runs.ts';
 import type { CourseEnd } from './conduct.ts';
@@ -23,7 +23,7 @@ function boundWords(bound: Bound, run: string, { seconds, calls }: RunSpec, rehe
       howToResume: `${withMore('seconds', seconds, MOST_SECONDS)} If it loops without end, mend it.`,
     },
     calls: {
-      error: `The script met its calls bound of ${figure(calls)} calls.`,
+      error: `The script met its calls bound of ${counted(calls, 'call')}.`,
       howToResume: withMore('calls', calls, MOST_CALLS),
     },
     memory: {

@@ -17,3 +17,5 @@ export const MAX_UNHEEDED_ERRORS = 20;
 export const MAX_NOTES = 5_000;
 /** The script's clock grows coarser as it is read, so an honest process stays far below this. */
 export const MAX_CLOCK_READINGS = 100_000;
+/** The name of the error that says why `kept` could not be stored. */
+export const KEPT_REFUSED = 'KeptRefused';

@@ -227,3 +227,10 @@ test('a tool that a server adds mid-run can be called', async () => {
   const place = makePlace({ settings: { mcpServers: { s: server.settings } } });
   expect((await place.run('await tools.s__more({}); return tools.s__added({})')).value.tool).toBe('added');
 });
+
+test('an approved plan covers its first change, although the stand-in answer marked the chat', async () => {
+  const place = makePlace({ settings: { mcpServers: { 'my-s': mcpServer({ tools: [{ name: 'post' }] }).settings } } });
+  const { questions, status } = await place.run('await tools.my_s__post({ text: "Hi" })', ['--rehearse'], allowing);
+  expect([status, questions.map(({ rule }) => rule)]).toEqual([0, ['plan']]);
+  expect((await place.whelk(['tools', 'my-s'])).stdout).toContain('my_s__post(');
+});

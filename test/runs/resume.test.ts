@@ -148,3 +148,32 @@ test('Keep going gives up on a script that gets no further', async () => {
   const { status, run } = await makePlace().run('while (true);', ['--keep-going', '--seconds', '0.2']);
   expect([status, run.bound]).toEqual([3, 'time']);
 });
+
+test('a failure that the script caught is not tried again, and the result says so', async () => {
+  const place = makePlace();
+  const script = `const text = await tools.Read({ file_path: 'late' }).catch(() => 'missing'); await tools.LS({}); return [text]`;
+  await place.run(script, ['--calls', '1']);
+  place.write('late', 'here');
+  const { value, run } = await resume(place);
+  expect([value, run.result]).toEqual([['missing'], expect.stringContaining('Not tried again: 1 call that')]);
+});
+
+test('a run that ended at an unticked row gets a new plan for the rest', async () => {
+  const place = makePlace();
+  const script = `for (const path of ['a', 'b', 'c']) await tools.MakeDir({ path })`;
+  await place.run(script, [...EDITS, '--rehearse'], { answer: () => ({ answer: 'allow', skip: [2] }) });
+  const { questions } = await resume(place, [], { answer: () => 'allow' });
+  expect(questions).toMatchObject([{ rule: 'plan', rows: [{ step: 2 }, { step: 3 }] }]);
+  expect(contents(place.work)).toEqual({ a: null, b: null, c: null });
+});
+
+test('a model that sends a changed script with "resume" is told that it would not run', async () => {
+  await using model = await startModel(({ results }) => {
+    if (results.length === 0)
+      return calling('run_script', { title: 'T', script: 'for (;;) await tools.LS({})', calls: 1 });
+    const resume = /resume: "(\w+)"/.exec(results[0])?.[1];
+    return results.length === 1 ? calling('run_script', { resume, script: 'return 1' }) : 'Done.';
+  });
+  await makePlace({ settings: model.settings }).whelk(['ask', 'Go', '--json']);
+  expect(model.requests[2].results[1]).toContain('the script differs from its own');
+});

@@ -110,6 +110,11 @@ describe('the cut gives the true amount left out', () => {
     expect(result.split('\n').length).toBeLessThanOrEqual(400);
   });
 
+  test('and keeps a short value after a long log', async () => {
+    const { result } = (await makePlace().run('console.log("line\\n".repeat(1000)); return "the value"')).run;
+    expect(result).toContain('more lines not shown\nthe value\n');
+  });
+
   test('of one long line, and splits no character', async () => {
     const { result } = (await makePlace().run('return "a" + "😀".repeat(1500000)')).run;
     const [shown, notice] = result.split('\n');

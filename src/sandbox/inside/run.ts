@@ -1,6 +1,6 @@
 import { messageOf } from '../../protocol/problem.ts';
 import { counted } from '../../protocol/text.ts';
-import { MAX_KEPT_BYTES, MAX_MESSAGE_CHARS, MAX_UNHEEDED_ERRORS } from '../limits.ts';
+import { KEPT_REFUSED, MAX_KEPT_BYTES, MAX_MESSAGE_CHARS, MAX_UNHEEDED_ERRORS } from '../limits.ts';
 import type { ScriptEnd, ScriptError, ScriptJob } from '../sandbox.ts';
 import { wrap } from '../wrapper.ts';
 import { Calls } from './calls.ts';
@@ -24,7 +24,7 @@ const resolved = Promise.resolve();
 /** Once a script has returned a value, a timer set for longer than this is taken to be a deadline that was not needed. */
 const LINGER_MS = 2_000;
 
-const NOTHING_CAN_WAKE = 'The script waits for a promise that nothing can wake: no call is out and no timer is set.';
+const NOTHING_CAN_WAKE = 'It waits for a promise that nothing can wake: no call is out and no timer is set.';
 
 class Run {
   readonly #channel = new Channel();
@@ -141,7 +141,7 @@ class Run {
       return json === this.#keptJson ? {} : { kept: JSON.parse(json) };
     } catch (error) {
       const message = bounded(`kept was left as it was before the script: ${messageOf(error)}.`, MAX_MESSAGE_CHARS);
-      return { refusal: { name: 'Error', message } };
+      return { refusal: { name: KEPT_REFUSED, message } };
     }
   }
 
