@@ -9,5 +9,5 @@ export const check: Check = async ({ store }) => {
     bytes === 0
       ? `Copies of what a run overwrites or deletes are ${kept}. There are none now.`
       : `${sizeText(bytes)} is ${kept}.`;
-  return [{ name: 'Undo', status: 'ok', text }];
+  return [{ name: 'Undo', status: 'ok', text, heldBytes: bytes }];
 };

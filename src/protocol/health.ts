@@ -7,5 +7,7 @@ export const Finding = z.object({
   text: z.string(),
   /** What to do about it. */
   fix: z.string().optional(),
+  /** The space that is held for Undo, and can be freed. */
+  heldBytes: z.number().optional(),
 });
 export type Finding = z.infer<typeof Finding>;

@@ -43,6 +43,8 @@ export interface Tool<Input = unknown, Answer = unknown> {
   name: string;
   /** For the model. */
   description: string;
+  /** For the person, where the description's first sentence is not plain enough. */
+  about?: string;
   /** For the person, counted in a story: "Read an email". */
   label: string;
   input: z.ZodType<Input>;

@@ -29,3 +29,4 @@ export function filesIn(folder: string) {
   const stateOf = (path: string) => `${Math.round(statSync(path).mtimeMs)} ${readFileSync(path, 'base64')}`;
   return Object.fromEntries(readdirSync(folder).map((name) => [name, stateOf(join(folder, name))]));
 }
+export type App = Awaited<ReturnType<typeof startApp>>;

@@ -108,6 +108,7 @@ describe(...needsChromium('a chat in the app'), () => {
     await press('Free it now');
     await press('Free it');
     await see(/^Freed /);
+    await page.getByRole('button', { name: 'Free it now' }).waitFor({ state: 'detached' });
     await goTo('Rewrite');
     await see('Undo has expired');
   });

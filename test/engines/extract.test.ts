@@ -102,11 +102,13 @@ describe('Extract', () => {
       ...['No idea.', 'Still none.'],
     ]);
     const script = `for (let n = 0; n < 4; n++) console.log(await ${asking('"a text"')}.then(JSON.stringify, String));
-      await ${asking('"a text"', { type: 'nonsense' })}.catch((error) => console.log(error.message));`;
-    expect((await run(script)).run.result.split('\n').slice(0, 5)).toEqual([
+      await ${asking('"a text"', { type: 'nonsense' })}.catch((error) => console.log(error.message));
+      await ${asking('"a text"', { total: 'number' })}.catch((error) => console.log(error.message));`;
+    expect((await run(script)).run.result.split('\n').slice(0, 6)).toEqual([
       ...['{"invoice":true}', '{"invoice":false}', '{"invoice":true}'],
       expect.stringContaining('does not fit the schema: it is not JSON'),
       expect.stringContaining('The schema cannot be used'),
+      expect.stringContaining('must be a JSON Schema'),
     ]);
     expect(helper.requests).toHaveLength(7);
   });

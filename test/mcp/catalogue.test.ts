@@ -100,6 +100,7 @@ test("everyday words find Whelk's own tools, and those of an office's server", a
   expect(foundOf('own', tools)).toBeGreaterThanOrEqual(25);
   expect(foundOf('office', tools)).toBeGreaterThanOrEqual(38);
   const first = (query: string) => toolSearch(tools)(query)[0]?.name;
+  expect(first('rename a file')).toBe('Move');
   expect(first('list chanels')).toBe('office__chat_list_channels');
   for (const { name } of tools) expect(first(name)).toBe(name);
   for (const query of ['(*[', 'the of', '日本語', 'z'.repeat(100_000)]) expect(first(query)).toBeUndefined();

@@ -1,6 +1,7 @@
 import { Option } from 'commander';
 import { Problem } from '../../protocol/problem.ts';
 import { declarationFile, declareInFull } from '../../tools/catalogue/declarations.ts';
+import { wholeServer } from '../../tools/catalogue/find-tools.ts';
 import { answerSchemaOf, inputSchemaOf } from '../../tools/catalogue/schemas.ts';
 import { plainLine } from '../../tools/catalogue/untrusted.ts';
 import { forScripts, turnedOn } from '../../tools/catalogue/usable.ts';
@@ -24,6 +25,8 @@ async function scriptTools(door: Door): Promise<Tool[]> {
 }
 
 async function matching(tools: readonly Tool[], query: string): Promise<Tool[]> {
+  const whole = wholeServer(tools, query);
+  if (whole.length > 0) return whole;
   const matches = (await import('../../tools/catalogue/search.ts')).toolSearch(tools)(query);
   if (matches.length === 0) throw new Problem(`No tool matches "${query}". To list them all: whelk tools`);
   return matches.slice(0, MOST_MATCHES);

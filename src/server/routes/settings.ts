@@ -39,7 +39,7 @@ export function settingHandlers({ whelk, folders, finish, signal }: Desk): Handl
       const tools = await registry.list();
       return tools.map((tool) => ({
         name: tool.name,
-        about: shorten(tool.description.split(/[.;]\s|\.$|\n/)[0] ?? '', ABOUT_CHARS),
+        about: tool.about ?? shorten(tool.description.split(/[.;]\s|\.$|\n/)[0] ?? '', ABOUT_CHARS),
         server: tool.service?.server,
         fields: Object.keys(inputSchemaOf(tool).properties ?? {}),
         on: !isOff(off, tool.name),

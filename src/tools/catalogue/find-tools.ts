@@ -14,7 +14,7 @@ const TRY_AGAIN = "Try other words, or a server's name alone for all of its tool
 const namesOf = (tools: readonly Tool[]): string => tools.map((tool) => tool.name).join(', ');
 
 /** Words can miss a tool. A model that reads all the names does not. */
-function wholeServer(tools: readonly Tool[], query: string): Tool[] {
+export function wholeServer(tools: readonly Tool[], query: string): Tool[] {
   const name = query.trim().toLowerCase();
   return tools.filter(
     (tool) => tool.service?.server.toLowerCase() === name || tool.name.toLowerCase().startsWith(`${name}__`),
@@ -27,6 +27,7 @@ export const findTools = (usable: () => Promise<Tool[]>): Tool<{ query: string }
     name: FIND_TOOLS,
     description: 'Search all tools by purpose or name. Gives declarations for scripts, best first.',
     label: 'Looked for a tool',
+    about: 'Find the right tool for a job',
     input: z.strictObject({ query: z.string() }),
     answer: z.string(),
     example: { query: 'list open issues' },

@@ -6,6 +6,7 @@ import { nameOf } from './reading.ts';
 export const remove = defineTool({
   name: 'Delete',
   label: 'Deleted a file or folder',
+  about: 'Delete a file, or a folder with all that is in it',
   description: 'Delete a file, or with recursive a folder and all in it.',
   input: z.strictObject({ path: z.string(), recursive: z.boolean().optional() }),
   answer: z.object({ deleted: z.number() }),

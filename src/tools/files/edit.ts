@@ -36,6 +36,7 @@ async function edited(
 export const edit = defineTool({
   name: 'Edit',
   label: 'Edited a file',
+  about: 'Replace some text in a file',
   description: 'Replace plain text in a file. It must occur once, unless replace_all.',
   input: Input,
   answer: z.object({ path: z.string(), replaced: z.number(), sha256: z.string() }),

@@ -22,6 +22,7 @@ async function digest(path: string, size: number, { files, signal }: CallContext
 export const fileInfo = defineTool({
   name: 'FileInfo',
   label: 'Looked at a file',
+  about: 'Look up a file’s size, kind and dates',
   description: 'Facts about a file. takenAt is when a photo or video was taken, like "2008-05-30T15:56:01".',
   input: z.strictObject({ file_path: z.string(), hash: z.boolean().optional() }),
   answer: z.object({

@@ -64,6 +64,7 @@ export const grep = (matcher: Matcher): Tool =>
   defineTool({
     name: 'Grep',
     label: 'Searched files',
+    about: 'Search inside files',
     description: 'Lines that match a regular expression, in a file or below a folder. Start with (?i) to ignore case.',
     input: z.strictObject({ pattern: z.string(), path: z.string().optional(), glob: Glob.optional() }),
     answer: z.array(Line),

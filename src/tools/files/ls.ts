@@ -14,6 +14,7 @@ export const ls = (matcher: Matcher): Tool =>
   defineTool({
     name: 'LS',
     label: 'Listed a folder',
+    about: 'List what is in a folder',
     description: 'List a folder, sorted. glob is like "*.{jpg,png}" and ignores case.',
     input: z.strictObject({ path: z.string().optional(), recursive: z.boolean().optional(), glob: Glob.optional() }),
     answer: z.array(

@@ -5,6 +5,7 @@ import { defineTool } from '../tool.ts';
 export const makeDir = defineTool({
   name: 'MakeDir',
   label: 'Made a folder',
+  about: 'Make a folder',
   description: 'Make a folder and its parents, unless it exists.',
   input: z.strictObject({ path: z.string() }),
   answer: z.object({ path: z.string() }),

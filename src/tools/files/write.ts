@@ -15,6 +15,7 @@ function replacing(old: Decoded | undefined, content: string): Buffer {
 export const write = defineTool({
   name: 'Write',
   label: 'Wrote a file',
+  about: 'Create a text file, replace it or add to it',
   description: 'Create, replace or append to a text file, in a folder that exists.',
   input: z.strictObject({ file_path: z.string(), content: z.string(), append: z.boolean().optional() }),
   answer: z.object({ path: z.string(), bytes: z.number(), sha256: z.string() }),

@@ -30,6 +30,7 @@ export const mailLabel = (desk: Desk): Tool =>
     name: 'MailLabel',
     description: 'Add or remove labels. \\Seen marks as read.',
     label: 'Labelled an email',
+    about: 'Add or remove a mail’s labels, or mark it as read',
     input: z.object({
       id: z.string(),
       add: z.array(z.string()).optional(),

@@ -85,6 +85,7 @@ export const mailSearch = (desk: Desk, addresses: string[]): Tool =>
       'Find mail, newest first, 500 a page; pass cursor back until null. Skips Trash, Junk and Drafts unless named. ' +
       `Dates: YYYY-MM-DD. Accounts: ${addresses.join(', ')}.`,
     label: 'Searched mail',
+    about: 'Search your mail',
     input: Input,
     answer: z.object({ messages: z.array(Summary), total: z.number(), cursor: z.string().nullable() }),
     example: { mailbox: 'INBOX', since: '2025-01-31' },

@@ -6,6 +6,7 @@ export const ask = defineTool({
   name: 'ask',
   description: 'Ask the person something that you cannot go on without.',
   label: 'Asked you',
+  about: 'Ask you a question',
   directOnly: true,
   input: z.object({ question: z.string().min(1).max(2000), options: z.array(z.string().max(200)).max(8).optional() }),
   answer: z.string(),

@@ -5,6 +5,7 @@ export const suggestReplies = defineTool({
   name: 'suggest_replies',
   description: 'Offer the person short next messages.',
   label: 'Suggested replies',
+  about: 'Suggest what you might say next',
   directOnly: true,
   input: z.object({ replies: z.array(z.string().max(120)).max(4) }),
   answer: z.string(),

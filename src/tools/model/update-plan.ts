@@ -7,6 +7,7 @@ export const updatePlan = defineTool({
   name: 'update_plan',
   description: 'Show your plan for a long task.',
   label: 'Updated the plan',
+  about: 'Show you the steps of a long task',
   directOnly: true,
   input: z.object({ steps: z.array(step).max(20) }),
   answer: z.string(),

@@ -12,6 +12,7 @@ export const open: OpenToolkit = (store) => {
     name: 'read_output',
     description: "Page through a run's cut output.",
     label: "Read a script's output",
+    about: 'Read the rest of a script’s long output',
     input: z.object({ run: z.string(), offset: z.number().int().min(0).default(0) }),
     answer: z.string(),
     example: { run: 'r2345678abc', offset: 20_000 },

@@ -13,6 +13,7 @@ export function readPdf(reader: PdfReader): Tool<{ file_path: string }, { pages:
   return defineTool({
     name: 'ReadPdf',
     label: 'Read a PDF',
+    about: 'Read the text of a PDF',
     description: 'The text of each page. A scanned page is "".',
     input: z.strictObject({ file_path: z.string() }),
     answer: z.object({ pages: z.array(z.string()) }),

@@ -12,6 +12,7 @@ export function useSkill(skills: Skills, offered: readonly Skill[]): Tool {
   return defineTool({
     name: 'use_skill',
     label: 'Loaded a skill',
+    about: 'Follow the instructions of one of your skills',
     description: [
       'Load the instructions of a skill before a job that it covers. Until the turn ends, a change by a tool outside its allowedTools asks the person.',
       ...offered.map(lineOf),

@@ -11,6 +11,7 @@ export function readTable(thread: TableThread): Tool<Reading & { file_path: stri
   return defineTool({
     name: 'ReadTable',
     label: 'Read a table',
+    about: 'Read a spreadsheet or a CSV file',
     description:
       'Read CSV, TSV or XLSX. Finds the header row (0: none) and number columns; raw keeps CSV cells text. Dates are text: ISO from XLSX, else as written.',
     input: z.strictObject({

@@ -29,6 +29,7 @@ export function writeTable(thread: TableThread): Tool<Writing, Answer> {
   return defineTool({
     name: 'WriteTable',
     label: 'Wrote a table',
+    about: 'Write a spreadsheet or a CSV file',
     description: 'Write .csv, .tsv or .xlsx. With sheet, other sheets stay. Send a big table in parts with append.',
     input: z.strictObject({
       file_path: z.string().regex(EXTENSION, 'Must end in .csv, .tsv or .xlsx'),

@@ -46,6 +46,7 @@ export function webFetch(client: () => Promise<Client>, reader: PageReader): Too
   return defineTool({
     name: 'WebFetch',
     label: 'Fetched a page',
+    about: 'Read a web page',
     description:
       'GET a page; no JavaScript runs. text is Markdown. An error status is an answer. select (CSS) fills matches. timeout in ms.',
     input: Input,

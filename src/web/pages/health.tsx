@@ -24,7 +24,7 @@ const TABS: [RegExp, string][] = [
   [/mail/i, 'mail'],
 ];
 
-function FreeSpace({ onFreed }: { onFreed(): void }): ReactNode {
+function FreeSpace({ bytes, onFreed }: { bytes: number; onFreed(): void }): ReactNode {
   const [freed, setFreed] = useState<number>();
   async function free(): Promise<void> {
     setFreed((await api('POST /health/free', {})).bytes);
@@ -43,13 +43,13 @@ function FreeSpace({ onFreed }: { onFreed(): void }): ReactNode {
       <span role="status" className="soft">
         {freed !== undefined && `Freed ${sizeText(freed)}.`}
       </span>
-      <DialogButton dialog={confirm}>Free it now</DialogButton>
+      {bytes > 0 && <DialogButton dialog={confirm}>Free it now</DialogButton>}
     </>
   );
 }
 
 function FindingLine({
-  finding: { name, status, text, fix },
+  finding: { name, status, text, fix, heldBytes },
   onChange,
 }: {
   finding: Finding;
@@ -72,7 +72,7 @@ function FindingLine({
           </p>
         )}
       </div>
-      {name === 'Undo' && <FreeSpace onFreed={onChange} />}
+      {heldBytes !== undefined && <FreeSpace bytes={heldBytes} onFreed={onChange} />}
       {tab && (
         <a className="button" href={linkTo('settings', tab)} aria-label={`${verb}: ${name}`}>
           {verb}
