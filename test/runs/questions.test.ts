@@ -89,7 +89,7 @@ test('a wrong answer line is explained, and the question goes on waiting', async
   const { status, stderr } = await running.ended;
   expect(stderr.trim().split('\n')).toEqual([
     expect.stringContaining('not JSON'),
-    expect.stringContaining('no valid "answer"'),
+    expect.stringContaining('"answer" must be one of'),
     'No question q0 is waiting.',
   ]);
   expect(status).toBe(0);
