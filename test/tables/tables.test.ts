@@ -72,13 +72,16 @@ test('parts that are sent at once all arrive, in order', async () => {
 });
 
 test('a write that cannot be made says why, and leaves every file as it was', async () => {
-  const place = makePlace({ files: { 'bank.csv': BANK, 'false.xlsx': 'a,b\n' } });
+  const place = makePlace({
+    files: { 'bank.csv': BANK, 'false.xlsx': 'a,b\n', 'sum.csv': 'a;n\nx;1,5\ny;2\nTotal;3,5\n' },
+  });
   const before = treeOf(place);
   const cases: [object, string][] = [
     [{ file_path: 'bank.csv', rows: [{ Sum: 1 }], append: true }, 'has no column "Sum"'],
     [{ file_path: 'bank.csv', rows: [{ Text: 'Łódź' }], append: true }, 'windows-1252, which has no "Ł"'],
     [{ file_path: 'bank.csv', rows: [[1, 2]] }, 'rows[0] must be an object'],
     [{ file_path: 'bank.csv', rows: [[1, 2]], columns: ['a'] }, 'rows[0] has 2 cells'],
+    [{ file_path: 'sum.csv', rows: [{ n: 1 }], append: true }, 'ends in a row of totals'],
     [{ file_path: 'false.xlsx', rows: [{ a: 1 }], append: true }, 'does not hold what its extension says'],
     [{ file_path: 'a.xlsx', rows: [{ a: 1 }], sheet: '1/2' }, 'cannot name a sheet'],
     [{ file_path: 'a.xlsx', rows: [{ a: 'a'.repeat(32_768) }] }, 'limit of 32,767 characters'],
@@ -166,9 +169,12 @@ describe(...needsOffice('a workbook saved by LibreOffice'), () => {
        const pasted = (await tools.ReadTable({ file_path, decimal: ',' })).rows.map((row) => row.pasted);
        await tools.WriteTable({ file_path, rows: [{ id: '00125', day: '2024-04-01', amount: 100 }], append: true });
        await tools.WriteTable({ file_path, rows: [{ note: 'a < b & c', done: true }], sheet: 'Notes' });
+       const refused = [];
+       for (const sheet of [undefined, 'Sales'])
+         refused.push(await tools.WriteTable({ file_path, rows: table.rows, sheet }).catch(String));
        const amounts = (await tools.ReadTable({ file_path })).rows.map((row) => row.amount);
        const cover = await tools.ReadTable({ file_path, sheet: 'cover' });
-       return { table, pasted, amounts, cover, missing: await tools.ReadTable({ file_path, sheet: 'April' }).catch((error) => error.message) };`,
+       return { table, refused, pasted, amounts, cover, missing: await tools.ReadTable({ file_path, sheet: 'April' }).catch((error) => error.message) };`,
       EDITS,
     );
     expect(value.table).toEqual({
@@ -180,6 +186,10 @@ describe(...needsOffice('a workbook saved by LibreOffice'), () => {
       sheets: ['Cover', 'Sales'],
       note: 'This is the sheet "Sales". "pasted" has numbers saved as text; decimal converts them.',
     });
+    expect(value.refused).toEqual([
+      expect.stringContaining('"Cover", "Sales", "Notes" would all be lost'),
+      expect.stringContaining('Sales holds formulas'),
+    ]);
     expect(value.pasted).toEqual([1234.5, 7]);
     expect(value.amounts).toEqual([4.5, 9, 100]);
     expect(value.cover.note).toContain('No value is saved for 2 formulas.');

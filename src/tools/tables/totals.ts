@@ -1,3 +1,4 @@
+import { Problem } from '../../protocol/problem.ts';
 import type { Cell } from './table.ts';
 
 const LABEL = /^(?:(?:grand )?totals?|sum|summe|gesamt(?:summe)?|totaal|totale|totalt|suma|razem|итого|合計|合计):?$/i;
@@ -13,4 +14,15 @@ export function endsInTotals(rows: Cell[][]): boolean {
   const sumOf = (at: number): number =>
     above.reduce((sum, row) => sum + (typeof row[at] === 'number' ? row[at] : 0), 0);
   return last.some((cell, at) => typeof cell === 'number' && cell !== 0 && Math.abs(sumOf(at) - cell) < ROUNDING);
+}
+
+/** Whether a line of text may be a row of totals. */
+export const namesTotal = (line: string): boolean => line.split(/[",;|\t]/).some((word) => LABEL.test(word.trim()));
+
+/** A row below the totals would be left out of them, and they would be read as one more row. */
+export function checkNoTotals(name: string, rows: Cell[][]): void {
+  if (!endsInTotals(rows)) return;
+  throw new Problem(
+    `${name} ends in a row of totals, which would leave the new rows out, so nothing was added. Write the whole table, or to a new sheet or file.`,
+  );
 }

@@ -16,8 +16,8 @@ async function write(thread: TableThread, writing: Writing, { files, signal }: C
   const { file_path, sheet, append = false } = writing;
   const [name, format, version] = [files.show(file_path), formatOf(file_path), files.version(file_path)];
   const table = tableOf(name, writing);
-  const keepsOld = (append || (format === 'xlsx' && sheet !== undefined)) && files.stat(file_path)?.size;
-  const old = keepsOld
+  const needsOld = (append || format === 'xlsx') && files.stat(file_path)?.size;
+  const old = needsOld
     ? await files.read(file_path, { maxBytes: MAX_APPENDED_FILE_BYTES })
     : await replacedStart(files, writing);
   const bytes = await thread.save(name, old, { table, format, sheet, append }, signal);

@@ -1,8 +1,9 @@
 import { Problem } from '../../../protocol/problem.ts';
 import { encodeFor } from '../../files/text-file.ts';
 import { layoutOf } from '../header.ts';
-import { type Decimal, decimalOf } from '../numbers.ts';
+import { type Decimal, decimalOf, numberIn } from '../numbers.ts';
 import { arrange, type Cell, type Table } from '../table.ts';
+import { checkNoTotals, namesTotal } from '../totals.ts';
 import { defused } from './formulas.ts';
 import { type Csv, readCsv } from './read.ts';
 
@@ -32,6 +33,11 @@ function lines(rows: Cell[][], dialect: Dialect): string {
 }
 
 const lineEndOf = ({ text }: Csv): string => /\r\n?|\n/.exec(text)?.[0] ?? '\n';
+
+function lastLine(text: string): string {
+  const whole = text.trimEnd();
+  return whole.slice(Math.max(whole.lastIndexOf('\n'), whole.lastIndexOf('\r')) + 1);
+}
 
 /** The form of the table that starts with `old`, if it is one. The person's spreadsheet may open no other form. */
 function formOf(old: Buffer): Dialect | undefined {
@@ -72,6 +78,13 @@ export function moreCsv(name: string, old: Buffer, table: Table, delimiter: stri
     decimal: isBlank ? '.' : decimalOf(layout, csv.delimiter),
     lineEnd: lineEndOf(csv),
   };
+  if (namesTotal(lastLine(csv.text))) {
+    const asNumber = (cell: Cell | undefined): Cell => numberIn(String(cell), dialect.decimal) ?? cell ?? null;
+    checkNoTotals(
+      name,
+      layoutOf(name, readCsv(name, old).rows).body.map(({ cells }) => cells.map(asNumber)),
+    );
+  }
   const rows = isBlank ? [table.columns, ...table.rows] : arrange(name, table, layout.places);
   const unfinished = csv.text !== '' && !'\r\n'.includes(csv.text.slice(-1));
   const text = (unfinished ? dialect.lineEnd : '') + lines(rows, dialect);

@@ -1,11 +1,12 @@
 import { posix } from 'node:path';
 import { Problem } from '../../../protocol/problem.ts';
 import { layoutOf } from '../header.ts';
-import { arrange, type Table } from '../table.ts';
+import { arrange, type Cell, type Table } from '../table.ts';
+import { checkNoTotals } from '../totals.ts';
 import { damaged, pack } from './archive.ts';
 import { dateSerial } from './dates.ts';
 import { mainSheet } from './main-sheet.ts';
-import { relationTag, rowsXml, sheetTag, sheetXml, typeTag } from './markup.ts';
+import { relationTag, rowsXml, type Styles, sheetTag, sheetXml, typeTag } from './markup.ts';
 import { readSheet, type Sheet } from './sheet.ts';
 import { dropStaleValues } from './stale.ts';
 import {
@@ -20,6 +21,7 @@ import {
 import { tagsOf } from './xml.ts';
 
 const CONTENT_TYPES = '[Content_Types].xml';
+const FORMULA = /<(\w+:)?f[\s/>]/;
 
 function refusal({ name }: Workbook, reason: string): Problem {
   return new Problem(`${name} was left as it is, because ${reason}. Write to a new sheet or a new file.`);
@@ -51,20 +53,52 @@ function addSheet(workbook: Workbook, name: string, table: Table): void {
   parts.set(pathOf(number), Buffer.from(sheetXml(table)));
 }
 
+/** Rows that were read from a sheet and are written back bring only its values. */
+function checkHoldsOnlyValues(workbook: Workbook, { name, path }: SheetEntry): void {
+  const lost = (what: string): Problem => refusal(workbook, `its sheet ${name} holds ${what}, which would be lost`);
+  if (relationsOf(workbook.parts, path).some(({ type }) => type !== 'hyperlink' && type !== 'printerSettings')) {
+    throw lost('a chart, a picture, comments or an Excel table');
+  }
+  if (FORMULA.test(textOf(workbook.parts, path))) throw lost('formulas');
+}
+
+/** For a write that names no sheet, and so replaces the whole file. What is no workbook has no sheets to lose. */
+export async function checkReplaceable(name: string, bytes: Buffer): Promise<void> {
+  const workbook = await openWorkbook(name, bytes).catch(() => undefined);
+  if (!workbook) return;
+  const names = tagsOf(textOf(workbook.parts, workbook.path), 'sheet').map((tag) => JSON.stringify(tag.name));
+  if (names.length > 1) {
+    throw new Problem(
+      `${name} was left as it is, because its sheets ${names.join(', ')} would all be lost. Name one with sheet, or delete the file first.`,
+    );
+  }
+  for (const entry of workbook.sheets) checkHoldsOnlyValues(workbook, entry);
+}
+
+/** In a column whose style is a date's, ISO text becomes a date. */
+function withDates({ dateStyles, from1904 }: Workbook, rows: Cell[][], styles: Styles): Cell[][] {
+  return rows.map((cells) =>
+    cells.map((cell, at) =>
+      typeof cell === 'string' && dateStyles.has(styles[at] ?? '') ? (dateSerial(cell, from1904) ?? cell) : cell,
+    ),
+  );
+}
+
+/** The style of each column that the sheet has under the same name, if it is a date's. Formulas may count on those. */
+function dateColumns(workbook: Workbook, entry: SheetEntry, { columns }: Table): Styles {
+  const { rows, dateStyles } = readSheet(workbook, entry);
+  const { places } = layoutOf(workbook.name, rows);
+  return columns.map((column) => dateStyles[places.get(column.trim()) ?? -1]);
+}
+
 function replaceSheet(workbook: Workbook, entry: SheetEntry, table: Table): void {
   const [{ parts }, { path }] = [workbook, entry];
-  if (relationsOf(parts, path).some(({ type }) => type !== 'hyperlink' && type !== 'printerSettings')) {
-    throw refusal(workbook, 'that sheet holds a chart, a picture, comments or an Excel table, which would be lost');
-  }
-  parts.set(path, Buffer.from(sheetXml(table)));
+  checkHoldsOnlyValues(workbook, entry);
+  const styles = dateColumns(workbook, entry, table);
+  const rows = withDates(workbook, table.rows, styles);
+  parts.set(path, Buffer.from(sheetXml({ ...table, rows }, { styles })));
   parts.delete(relationsPath(path));
   dropStaleValues(workbook, entry, 1);
-  // The order of calculation names cells that are now gone. Excel makes a new one.
-  for (const relation of relationsOf(parts, workbook.path))
-    if (relation.type === 'calcChain') parts.delete(relation.path);
-  for (const list of [CONTENT_TYPES, relationsPath(workbook.path)]) {
-    edit(workbook, list, (xml) => xml.replace(/<(?:Override|Relationship)\s[^<>]*calcChain[^<>]*\/>/g, ''));
-  }
 }
 
 /** Lengthens the ranges that end on the old last row, so that a filter or an Excel table takes in the new rows. */
@@ -82,13 +116,11 @@ function appendRows(workbook: Workbook, { entry, xml, rows, last, blanks }: Shee
   if (!xml.startsWith('<row', last.start)) throw refusal(workbook, 'Whelk cannot add to its form of XLSX');
   const { places, body } = layoutOf(workbook.name, rows);
   const styles = body.length > 0 ? last.styles : [];
-  const added = arrange(workbook.name, table, places).map((cells) =>
-    cells.map((cell, at) =>
-      typeof cell === 'string' && workbook.dateStyles.has(styles[at] ?? '')
-        ? (dateSerial(cell, workbook.from1904) ?? cell)
-        : cell,
-    ),
+  checkNoTotals(
+    workbook.name,
+    body.map(({ cells }) => Array.from(cells, (cell) => cell ?? null)),
   );
+  const added = withDates(workbook, arrange(workbook.name, table, places), styles);
   const end = last.number + added.length;
   for (const { type, path } of relationsOf(workbook.parts, entry.path)) {
     if (type !== 'table') continue;

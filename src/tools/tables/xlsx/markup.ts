@@ -6,7 +6,7 @@ import { toXml } from './xml.ts';
 
 const MAX_CELL_CHARS = 32_767;
 const MEASURED_ROWS = 200;
-const WIDTH_CHARS = { least: 8, most: 60, margin: 2 };
+const WIDTH_CHARS = { least: 8, date: 19, most: 60, margin: 2 };
 
 export const PROLOG = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n';
 export const FORMATS = 'http://schemas.openxmlformats.org';
@@ -43,7 +43,10 @@ function cellXml(cell: Cell, reference: string, style: string | undefined): stri
   return `${start} t="inlineStr"><is><t xml:space="preserve">${toXml(cell)}</t></is></c>`;
 }
 
-export function rowsXml(rows: Cell[][], first: number, styles: readonly (string | undefined)[] = []): string {
+/** By column. */
+export type Styles = readonly (string | undefined)[];
+
+export function rowsXml(rows: Cell[][], first: number, styles: Styles = []): string {
   const width = rows[0]?.length ?? 0;
   if (first + rows.length - 1 > MAX_ROWS || width > MAX_COLUMNS) {
     throw new Problem(
@@ -57,11 +60,17 @@ export function rowsXml(rows: Cell[][], first: number, styles: readonly (string 
 }
 
 /** With the header frozen, and columns as wide as what they hold. */
-export function sheetXml({ columns, rows }: Table, headerStyle?: string): string {
+export function sheetXml(
+  { columns, rows }: Table,
+  { headerStyle, styles }: { headerStyle?: string; styles?: Styles } = {},
+): string {
   const head = rowsXml([columns], 1, Array(columns.length).fill(headerStyle));
   const measured = [columns, ...rows.slice(0, MEASURED_ROWS)];
   const widths = columns.map((_, at) => {
-    const longest = Math.max(WIDTH_CHARS.least, ...measured.map((row) => String(row[at] ?? '').length));
+    const longest = Math.max(
+      styles?.[at] ? WIDTH_CHARS.date : WIDTH_CHARS.least,
+      ...measured.map((row) => String(row[at] ?? '').length),
+    );
     const width = Math.min(longest, WIDTH_CHARS.most) + WIDTH_CHARS.margin;
     return `<col min="${at + 1}" max="${at + 1}" width="${width}" customWidth="1"/>`;
   });
@@ -69,6 +78,6 @@ export function sheetXml({ columns, rows }: Table, headerStyle?: string): string
     `${PROLOG}<worksheet ${MAIN}><sheetViews><sheetView workbookViewId="0">` +
     '<pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/></sheetView></sheetViews>' +
     (widths.length > 0 ? `<cols>${widths.join('')}</cols>` : '') +
-    `<sheetData>${head}${rowsXml(rows, 2)}</sheetData></worksheet>`
+    `<sheetData>${head}${rowsXml(rows, 2, styles)}</sheetData></worksheet>`
   );
 }

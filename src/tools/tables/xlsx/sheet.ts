@@ -17,6 +17,8 @@ export interface Sheet {
   rows: Row[];
   /** The last row that holds a value or a formula, with the style of each of its cells. */
   last?: RowSpan & { styles: (string | undefined)[] };
+  /** For each column that holds a date, that date's style. */
+  dateStyles: (string | undefined)[];
   /** The rows below that one, which hold only formatting. */
   blanks: RowSpan[];
   /** How many formulas were saved without a value. */
@@ -39,7 +41,7 @@ function cellValue(workbook: Workbook, { t: type, s: style = '0' }: Attributes, 
 export function readSheet(workbook: Workbook, entry: SheetEntry): Sheet {
   const xml = workbook.parts.get(entry.path)?.toString();
   if (xml === undefined) throw new RangeError(`its sheet ${entry.name} is missing`);
-  const sheet: Sheet = { entry, xml, rows: [], blanks: [], uncalculated: 0 };
+  const sheet: Sheet = { entry, xml, rows: [], dateStyles: [], blanks: [], uncalculated: 0 };
   let row = { number: 0, start: 0, used: false, cells: [] as Cell[], styles: [] as (string | undefined)[] };
   let [cell, position, text] = [{} as Attributes, -1, ''];
   let [inValue, inReading, inData, size] = [false, false, false, 0];
@@ -49,6 +51,8 @@ export function readSheet(workbook: Workbook, entry: SheetEntry): Sheet {
     const value = cellValue(workbook, cell, text);
     if (awaitsValue && text === '') sheet.uncalculated++;
     if (cell.s) row.styles[position] = cell.s;
+    if (text !== '' && (cell.t ?? 'n') === 'n' && workbook.dateStyles.has(cell.s ?? ''))
+      sheet.dateStyles[position] = cell.s;
     if (!isEmpty(typeof value === 'string' ? value.trim() : value)) row.cells[position] = value;
   }
 

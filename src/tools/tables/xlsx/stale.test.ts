@@ -22,7 +22,7 @@ test('values stay while no formula may read the new rows', () => {
   expect(kept('Other', 'SUM(B:B)')).toEqual([1]);
 });
 
-test.each(['SUM(B:B)', 'SUM($B$2:$B$99)', 'B10', 'SUM(T[n])', 'SUM(Takings)', 'SUM(Sales!B:B)'])(
+test.each(['SUM(B:B)', 'SUM($B$2:$B$99)', 'B10', 'SUM(T[n])', 'SUM(Takings)', 'SUM(Sales!B:B)', 'SUM(Jan:Dec!B20)'])(
   'with %s, only the rows that read nothing but themselves keep theirs',
   (formula) => {
     const shared = ['<f t="shared" si="0">SUM($B3:C3)</f>', '<f t="shared" si="0"/>'];

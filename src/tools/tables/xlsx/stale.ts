@@ -8,6 +8,8 @@ const FORMULA_AND_VALUE = /(<f\b([^<>]*?)(?:\/>|>([^<]*)<\/f>))<v>[^<]*<\/v>/g;
 const OWN_CELLS = /(?<![\w!$:])\$?[A-Z]{1,3}(?:\$?\d*:\$?[A-Z]{1,3}\$?(\d*)|\$?(\d+))(?![\w(!])/g;
 /** A column of an Excel table, other than the cell in the formula's own row. */
 const TABLE_COLUMN = /\w\[(?!\[#This Row\])/;
+/** A row of sheets, as in `Jan:Dec!B2`, which names only its ends. */
+const SHEET_RANGE = /:[^:!(),+*/]+!/;
 const ROW_NUMBERS = /(?<![\w$])\$?[A-Z]{1,3}(\$?\d+(?![\w(])|(?=:))/g;
 
 /** Whether a formula reads by a name, which could stand for any cells. */
@@ -15,7 +17,8 @@ type ByName = (formula: string) => boolean;
 
 function readsChange(workbook: Workbook, changed: SheetEntry, first: number, byName: ByName): boolean {
   const words = changed.name.match(/[\p{L}\d]+/gu) ?? [];
-  const fromAfar = (formula: string): boolean => formula.includes('!') && words.every((word) => formula.includes(word));
+  const fromAfar = (formula: string): boolean =>
+    SHEET_RANGE.test(formula) || (formula.includes('!') && words.every((word) => formula.includes(word)));
   const fromAbove = (formula: string): boolean =>
     formula.matchAll(OWN_CELLS).some(([, end, row]) => Number(row ?? (end || Infinity)) >= first);
   return workbook.sheets.some(({ path }) =>

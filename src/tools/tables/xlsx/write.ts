@@ -38,6 +38,6 @@ export function workbookParts(name: string, sheet: string): Record<string, strin
 }
 
 export function newWorkbook(table: Table, sheet = 'Sheet1'): Uint8Array {
-  const parts = Object.entries(workbookParts(sheet, sheetXml(table, BOLD)));
+  const parts = Object.entries(workbookParts(sheet, sheetXml(table, { headerStyle: BOLD })));
   return pack(parts.map(([path, xml]) => [path, Buffer.from(xml)]));
 }
