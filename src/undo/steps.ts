@@ -3,6 +3,8 @@ import { codeOf, messageOf, Problem } from '../protocol/problem.ts';
 import { counted } from '../protocol/text.ts';
 import type { UndoConflict } from '../protocol/undo.ts';
 import type { LedgerEntry } from '../store/ledger.ts';
+import { sideOf } from './file-reverters.ts';
+import { onlyCopies } from './only-copy.ts';
 import { rowOf, type Subject } from './subject.ts';
 import { keysOf, touched } from './touched.ts';
 
@@ -30,14 +32,17 @@ export interface Stepper {
  */
 export function stepper({ head, show, absent }: Subject, force = false): Stepper {
   const left = touched<Hindrance>();
+  const copies = force ? undefined : onlyCopies(sideOf(head.direction));
 
   function lacksFolder(change: Change): Hindrance | undefined {
     const folder = force ? undefined : absent(change);
     if (folder === undefined) return undefined;
-    // Noted for the whole folder, so that a call of many steps names it once.
-    const hindrance = { reason: `${folder} is not there. Is its disk plugged in?`, forceable: true };
-    left.add([folder], hindrance);
-    return hindrance;
+    return { reason: `${folder} is not there. Is its disk plugged in?`, forceable: true };
+  }
+
+  async function attempt(entry: LedgerEntry, change: Change, position: number, tryStep: TryStep): ReturnType<TryStep> {
+    const reason = copies?.whyHeld(entry, change);
+    return reason ? { reason, forceable: true } : tryStep(change, position);
   }
 
   function failed(error: unknown): Hindrance {
@@ -47,18 +52,21 @@ export function stepper({ head, show, absent }: Subject, force = false): Stepper
 
   const take: Stepper['take'] = async (entry, tryStep) => {
     const steps = [...entry.changes.entries()];
-    const found = new Set<Hindrance>();
+    const found = new Map<string, Hindrance>();
+    await copies?.lookAhead(entry, (path) => left.meets([path]) !== undefined);
     for (const [position, change] of head.direction === 'undo' ? steps.reverse() : steps) {
       const keys = keysOf(entry, change);
-      const hindrance = left.meets(keys) ?? lacksFolder(change) ?? (await tryStep(change, position).catch(failed));
+      const hindrance =
+        left.meets(keys) ?? lacksFolder(change) ?? (await attempt(entry, change, position, tryStep).catch(failed));
+      copies?.taken(change, keys, !hindrance);
       if (!hindrance) continue;
       left.add(keys, hindrance);
-      found.add(hindrance);
+      found.set(hindrance.reason, hindrance);
     }
     if (found.size === 0) return undefined;
-    const reasons = [...found].slice(0, NAMED_PER_CALL).map(({ reason }) => show(reason));
+    const reasons = [...found.keys()].slice(0, NAMED_PER_CALL).map(show);
     if (found.size > NAMED_PER_CALL) reasons.push(`So it is with ${counted(found.size - NAMED_PER_CALL, 'other')}.`);
-    return { ...rowOf(entry), reason: reasons.join(' '), forceable: [...found].some(({ forceable }) => forceable) };
+    return { ...rowOf(entry), reason: reasons.join(' '), forceable: found.values().some(({ forceable }) => forceable) };
   };
   return { take, isBlocked: (entry) => entry.changes.every((change) => left.meets(keysOf(entry, change))) };
 }

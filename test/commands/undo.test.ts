@@ -1,4 +1,13 @@
-import { chmodSync, linkSync, mkdirSync, readdirSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  linkSync,
+  mkdirSync,
+  readdirSync,
+  rmdirSync,
+  symlinkSync,
+  truncateSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { freeSpace, spaceHeld } from '../../src/chat/upkeep/forget.ts';
@@ -18,6 +27,15 @@ import {
 const LARGE = Buffer.alloc(3 * 2 ** 20, 'large');
 
 describe(...withSandbox('Undo of commands'), () => {
+  test('leaves moved files where they are while their old folder is gone', async () => {
+    const place = makePlace({ files: { 'old/a': 'A', 'new/b': 'B' } });
+    await runCommands(place, { move: 'mv old/* new/' });
+    rmdirSync(join(place.work, 'old'));
+    const { status, stdout } = await place.whelk(['undo', '--yes']);
+    expect([status, place.read('new/a')]).toEqual([1, 'A']);
+    expect(stdout).toContain('old/a was in a folder that is gone');
+  });
+
   test('restores every byte, mode and time, and redo the result', async () => {
     const files = { 'a.txt': 'one', 'b.txt': 'two', 'c d/é.txt': 'three', 'c d/e/f': '', same: 'abc', large: LARGE };
     const place = makePlace({ files });

@@ -112,3 +112,8 @@ test('Read gives lines on request, and says how to ask for less', async () => {
   await expect(call('Read', { file_path: 'a.txt', offset: 9 })).rejects.toThrow('has 3 lines');
   await expect(call('Read', { file_path: 'long' })).rejects.toThrow('Ask for fewer lines with offset and limit');
 });
+
+test('text is not appended to a file that is not text', async () => {
+  const { call } = await openFolder({ 'a.zip': Buffer.from('504b0304000000000000', 'hex') });
+  await expect(call('Write', { file_path: 'a.zip', content: 'more', append: true })).rejects.toThrow('is not text');
+});

@@ -86,6 +86,34 @@ test('a moved file that is gone stays a conflict', async () => {
   ]);
 });
 
+test('a copy stays while its original cannot come back', async () => {
+  const { call, plan, undo, write, read, at, tree } = await openFolder({ a: 'A', c: 'C' });
+  await call('Copy', { from: 'a', to: 'b' });
+  await call('Delete', { path: 'a' });
+  await call('Copy', { from: 'c', to: 'd' });
+  expect((await plan()).conflicts).toEqual([]);
+  write('a', 'mine');
+  rmSync(at('c'));
+  const conflicts = [
+    'd may be the only copy, since c is gone.',
+    'a is now the name of something else.',
+    'That could take away the only copy of a, which cannot be put back.',
+  ].map((reason) => ({ reason, forceable: true }));
+  expect([await plan(), await undo()]).toMatchObject([{ conflicts }, { conflicts }]);
+  expect([read('b'), read('d')]).toEqual(['A', 'C']);
+  await undo({ force: true });
+  expect(Object.keys(tree())).toEqual(['a']);
+});
+
+test('redo deletes no original while its copy cannot be made again', async () => {
+  const { call, undo, redo, write, read } = await openFolder({ a: 'A' });
+  await call('Copy', { from: 'a', to: 'b' });
+  await call('Delete', { path: 'a' });
+  await undo();
+  write('b', 'mine');
+  expect([(await redo()).changes, read('a')]).toEqual([0, 'A']);
+});
+
 test('Undo waits for a work folder that is not there, as on a card that was taken out', async () => {
   const { call, undo, plan, tree, work } = await openFolder({ a: 'old' });
   const start = tree();

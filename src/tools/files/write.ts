@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { unifiedDiff } from '../../files/diff.ts';
 import { toEscaped } from '../../files/escaped.ts';
 import { type Decoded, encodeText } from '../../files/text.ts';
+import { Problem } from '../../protocol/problem.ts';
 import { defineTool } from '../tool.ts';
 import { currentText, encodeFor } from './text-file.ts';
 
@@ -32,6 +33,9 @@ export const write = defineTool({
   },
   async run({ file_path, content, append = false }, { files }) {
     const old = await currentText(files, file_path);
+    if (append && !old && files.stat(file_path)?.size) {
+      throw new Problem(`${files.show(file_path)} is not text, and adding text would damage it.`);
+    }
     const bytes =
       append && old ? encodeFor(files.show(file_path), content, { ...old, marked: false }) : replacing(old, content);
     return files.write(file_path, bytes, { append });
