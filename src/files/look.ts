@@ -1,9 +1,13 @@
 import { type BigIntStats, closeSync, constants, fsyncSync, lstatSync, openSync, readdirSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { codeOf } from '../protocol/problem.ts';
 import { folded } from '../protocol/text.ts';
 import { fromEscaped, raw } from './escaped.ts';
 import type { Entry } from './files.ts';
+
+const GHOST_MS = 3000;
+const GHOST_RETRY_MS = 100;
 
 export type EntryType = Entry['type'];
 
@@ -62,6 +66,17 @@ export function isRespelling(one: string, other: string): boolean {
 export function exists(path: string, otherEnd: string): boolean {
   if (!isRespelling(path, otherEnd)) return look(path) !== undefined;
   return childrenOf(dirname(path)).some(({ name }) => name === basename(path));
+}
+
+/**
+ * For a moment, a FUSE or network disk that ignores case still shows a file that has gone under another spelling.
+ * Its folder's list is right, so this waits until the two agree.
+ */
+export async function outwaitGhost(path: string): Promise<void> {
+  const name = folded(basename(path));
+  const isGhost = (): boolean =>
+    look(path) !== undefined && !childrenOf(dirname(path)).some((child) => folded(child.name) === name);
+  for (let waited = 0; waited < GHOST_MS && isGhost(); waited += GHOST_RETRY_MS) await setTimeout(GHOST_RETRY_MS);
 }
 
 /** Makes a folder's list of names survive a power cut, where the system can. */

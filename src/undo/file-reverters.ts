@@ -1,6 +1,7 @@
 import { type FileChange, pathsOf, type Side } from '../files/changes.ts';
 import { explained } from '../files/errors.ts';
-import { isAt, neverLeft, obstacleTo, reasonOf, refusal } from '../files/obstacles.ts';
+import { outwaitGhost } from '../files/look.ts';
+import { isAt, neverLeft, obstacleTo, otherSide, reasonOf, refusal } from '../files/obstacles.ts';
 import { type ProtectedPlaces, protectedPlaces } from '../files/protected.ts';
 import { asFound, returnDisplaced, turn } from '../files/revert.ts';
 import { tidy } from '../files/tidy.ts';
@@ -28,6 +29,7 @@ export function fileReverters(store: Pick<Store, 'home' | 'userHome' | 'env'>): 
     const refused = refusal(change, guarded());
     if (refused) return { done: false, conflict: reasonOf(refused), forceable: false };
     await tidy(home, change);
+    if (change.kind === 'file.change' && change[otherSide(side)] === null) await outwaitGhost(change.path);
     if (halfWay && (await neverLeft(home, change, side))) return { done: true };
     let turned = change;
     if (!(await isAt(change, side))) {

@@ -35,9 +35,9 @@ export function onlyCopies(side: Side): OnlyCopies {
     const { path } = change;
     if (done.meets([path])) return false;
     if (!look(dirname(path))?.isDirectory()) return !own.has(folded(dirname(path)));
-    if (!look(path)) return false;
     // On a disk that ignores case, what is there may be the same command's respelling.
-    return own.get(folded(path))?.length === 1 && !(await isInState(path, change[side]));
+    if (own.get(folded(path))?.length !== 1 || !look(path)) return false;
+    return !(await isInState(path, change[side]));
   }
 
   return {

@@ -1,6 +1,6 @@
 import type { Change } from '../protocol/change.ts';
 import { codeOf, messageOf, Problem } from '../protocol/problem.ts';
-import { counted } from '../protocol/text.ts';
+import { counted, folded } from '../protocol/text.ts';
 import type { UndoConflict } from '../protocol/undo.ts';
 import type { LedgerEntry } from '../store/ledger.ts';
 import { sideOf } from './file-reverters.ts';
@@ -31,7 +31,9 @@ export interface Stepper {
  * later one on the same thing: it would find that thing in a state that it does not expect.
  */
 export function stepper({ head, show, absent }: Subject, force = false): Stepper {
+  /** By folded keys, since on some disks two spellings are one file. */
   const left = touched<Hindrance>();
+  const leftOn = (keys: string[]): Hindrance | undefined => left.meets(keys.map(folded));
   const copies = force ? undefined : onlyCopies(sideOf(head.direction));
 
   function lacksFolder(change: Change): Hindrance | undefined {
@@ -53,14 +55,14 @@ export function stepper({ head, show, absent }: Subject, force = false): Stepper
   const take: Stepper['take'] = async (entry, tryStep) => {
     const steps = [...entry.changes.entries()];
     const found = new Map<string, Hindrance>();
-    await copies?.lookAhead(entry, (path) => left.meets([path]) !== undefined);
+    await copies?.lookAhead(entry, (path) => leftOn([path]) !== undefined);
     for (const [position, change] of head.direction === 'undo' ? steps.reverse() : steps) {
       const keys = keysOf(entry, change);
       const hindrance =
-        left.meets(keys) ?? lacksFolder(change) ?? (await attempt(entry, change, position, tryStep).catch(failed));
+        leftOn(keys) ?? lacksFolder(change) ?? (await attempt(entry, change, position, tryStep).catch(failed));
       copies?.taken(change, keys, !hindrance);
       if (!hindrance) continue;
-      left.add(keys, hindrance);
+      left.add(keys.map(folded), hindrance);
       found.set(hindrance.reason, hindrance);
     }
     if (found.size === 0) return undefined;
@@ -68,5 +70,5 @@ export function stepper({ head, show, absent }: Subject, force = false): Stepper
     if (found.size > NAMED_PER_CALL) reasons.push(`So it is with ${counted(found.size - NAMED_PER_CALL, 'other')}.`);
     return { ...rowOf(entry), reason: reasons.join(' '), forceable: found.values().some(({ forceable }) => forceable) };
   };
-  return { take, isBlocked: (entry) => entry.changes.every((change) => left.meets(keysOf(entry, change))) };
+  return { take, isBlocked: (entry) => entry.changes.every((change) => leftOn(keysOf(entry, change))) };
 }
