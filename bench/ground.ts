@@ -55,7 +55,11 @@ export function makeGround({ settings, env: extra, parts }: GroundOptions = {}):
   }
 
   return {
-    ...{ root, home, work, env, whelk },
+    root,
+    home,
+    work,
+    env,
+    whelk,
     async command(args) {
       const options = { cwd: work, env, maxBuffer: 2 ** 30 };
       const started = promisify(execFile)(process.execPath, [WHELK_BIN, ...args], options);

@@ -36,7 +36,8 @@ export async function compare<Name extends string>(
   { samples = 7, warmUps = 1 } = {},
 ): Promise<Record<Name, number>> {
   const entries = Object.entries<() => Promise<number>>(contenders).map(([name, sample]) => ({
-    ...{ name, sample },
+    name,
+    sample,
     taken: [] as number[],
   }));
   for (let round = 0; round < warmUps + samples; round += 1) {

@@ -17,7 +17,7 @@
 export default async function () {
   const NAMED_IN_NOTE = 3;
   const ROWS_PER_WRITE = 200;
-  const MOST_PAGES = 1900;
+  const MAX_PAGES = 1900;
   const COLUMNS = ['name', 'price', 'currency', 'url'];
   const USUAL_PLACES = '[itemprop=price], .price, #price, .product-price';
   const SYMBOLS = { '€': 'EUR', '£': 'GBP', '₹': 'INR', US$: 'USD', R$: 'BRL', zł: 'PLN' };
@@ -120,8 +120,8 @@ export default async function () {
 
   async function readAll(addresses) {
     const urls = [...Map.groupBy(addresses, (url) => url.split('#')[0]).values()].map(([first]) => first);
-    if (urls.length > MOST_PAGES)
-      throw new Error(`That is ${urls.length} pages, and one run reads ${MOST_PAGES} at most.`);
+    if (urls.length > MAX_PAGES)
+      throw new Error(`That is ${urls.length} pages, and one run reads ${MAX_PAGES} at most.`);
     let done = 0;
     return Promise.all(
       urls.map((url) =>

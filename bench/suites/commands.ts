@@ -85,7 +85,9 @@ export const suite: Suite = async function* () {
       { samples: 3, warmUps: 0 },
     );
     yield {
-      ...{ name: `100 commands that each ${name}, among 1,000`, unit: 'ms', values },
+      name: `100 commands that each ${name}, among 1,000`,
+      unit: 'ms',
+      values,
       targets: [{ name: 'times the bare sandbox', value: values.whelk / values['bare sandbox'], most: 1.5 }],
     };
   }

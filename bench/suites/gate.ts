@@ -12,8 +12,8 @@ import { compare, type Figure, type Suite } from '../measure.ts';
 
 const [EARLY, LATE] = [100, 20_000];
 const JUDGED_PER_SAMPLE = 2000;
-const MOST_GROWTH = 1.5;
-const MOST_FILE_CALL_US = 50;
+const MAX_GROWTH = 1.5;
+const MAX_FILE_CALL_US = 50;
 
 /** Never fetched: a call here is only judged and counted. */
 const ADDRESS = 'https://shop.example/item/1';
@@ -96,9 +96,9 @@ export const suite: Suite = async function* () {
     );
     const cost = values['as the 20,000th call'];
     const targets: Figure['targets'] = [
-      { name: 'growth', value: cost / values['as the 100th call'], most: MOST_GROWTH },
+      { name: 'growth', value: cost / values['as the 100th call'], most: MAX_GROWTH },
     ];
-    if (tool !== 'WebFetch') targets.push({ name: 'µs', value: cost, most: MOST_FILE_CALL_US });
+    if (tool !== 'WebFetch') targets.push({ name: 'µs', value: cost, most: MAX_FILE_CALL_US });
     yield { name: `Judging ${name} in a marked chat`, unit: 'µs', values, targets };
   }
 };

@@ -64,7 +64,9 @@ export const suite: Suite = async function* () {
     { samples: 11, warmUps: 2 },
   );
   yield {
-    ...{ name: `Tag the invoices among ${USUAL} mails, with Undo kept`, unit: 'ms', values },
+    name: `Tag the invoices among ${USUAL} mails, with Undo kept`,
+    unit: 'ms',
+    values,
     targets: [{ name: 'times the plain loop', value: values.Whelk / values['imapflow, a loop'], most: 1.3 }],
   };
 
@@ -74,7 +76,8 @@ export const suite: Suite = async function* () {
   );
   const [perLarge, perUsual] = [large / LARGE, small / USUAL];
   yield {
-    ...{ name: 'Time for each mail, as the mailbox grows', unit: 'ms' },
+    name: 'Time for each mail, as the mailbox grows',
+    unit: 'ms',
     values: { [`${LARGE} mails`]: perLarge, [`${USUAL} mails`]: perUsual },
     targets: [{ name: 'growth', value: perLarge / perUsual, most: 1.5 }],
   };

@@ -57,7 +57,9 @@ export const suite: Suite = async function* () {
       { samples: 15, warmUps: 3 },
     );
     yield {
-      ...{ name: `Read the price on ${PAGES} pages, from a server that takes ${wait} ms`, unit: 'ms', values },
+      name: `Read the price on ${PAGES} pages, from a server that takes ${wait} ms`,
+      unit: 'ms',
+      values,
       targets: [{ name: 'times plain fetch', value: values.Whelk / values['fetch, and the same parsing'], most: 1.2 }],
     };
   }

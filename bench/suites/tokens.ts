@@ -76,7 +76,9 @@ async function* measureJob(mailbox: Mailbox, count: Count): AsyncIterable<Figure
     'one call in each step': steps[what],
   });
   yield {
-    ...{ name: `Input tokens to tag the invoices among ${MAILS} mails`, unit: 'tokens', values: byWay('tokens') },
+    name: `Input tokens to tag the invoices among ${MAILS} mails`,
+    unit: 'tokens',
+    values: byWay('tokens'),
     targets: [{ name: 'percent of one call in each step', value: (100 * script.tokens) / steps.tokens, most: 1 }],
   };
   yield { name: 'Requests to the model for that job', unit: 'requests', values: byWay('requests') };
@@ -93,10 +95,12 @@ async function measurePrompt(mailbox: Mailbox, count: Count): Promise<Figure> {
   const [[attached], [alone]] = [await ask(mailbox, noCalls, tools), await ask(mailbox, noCalls)];
   if (!alone || !attached?.raw.includes(`github (${tools.length})`)) throw new Error('The MCP tools were not offered.');
   const declared = tools.map(({ name, description, inputSchema }) => ({
-    ...{ type: 'function', function: { name, description, parameters: inputSchema } },
+    type: 'function',
+    function: { name, description, parameters: inputSchema },
   }));
   return {
-    ...{ name: 'The first request, with mail connected', unit: 'tokens' },
+    name: 'The first request, with mail connected',
+    unit: 'tokens',
     values: {
       [`Whelk, with ${tools.length} MCP tools`]: count(attached),
       'Whelk, with none': count(alone),

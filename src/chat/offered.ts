@@ -1,7 +1,7 @@
 import type { ToolDefinition } from '../engines/engine.ts';
 import { describeBeside, RUN_SCRIPT, runScriptSchema } from '../runs/describe.ts';
 import type { Store } from '../store/store.ts';
-import { MOST_DESCRIPTION_CHARS } from '../tools/catalogue/declarations.ts';
+import { MAX_DESCRIPTION_CHARS } from '../tools/catalogue/declarations.ts';
 import { inputSchemaOf } from '../tools/catalogue/schemas.ts';
 import { roughTokens } from '../tools/catalogue/tokens.ts';
 import { plainLine } from '../tools/catalogue/untrusted.ts';
@@ -15,7 +15,7 @@ const SERVER_TOOLS_TOKENS = 2000;
 export function offer(tool: Tool): ToolDefinition {
   const { $schema: _, ...inputSchema } = inputSchemaOf(tool);
   const description = tool.service
-    ? `In its server's words: ${plainLine(tool.description, MOST_DESCRIPTION_CHARS)}`
+    ? `In its server's words: ${plainLine(tool.description, MAX_DESCRIPTION_CHARS)}`
     : tool.description;
   return { name: tool.name, description, inputSchema };
 }

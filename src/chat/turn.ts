@@ -53,7 +53,13 @@ async function foreseeReasons(guard: TurnGuard, calls: readonly CheckedCall[]): 
 function hostFor(route: Route, sandbox: Sandbox, options: () => ChatRow, counted: Set<string>): RunHost {
   const { store, registry, chat, turn, disk, guard, ask } = route;
   return {
-    ...{ store, sandbox, chat, turn, options, disk, ask },
+    store,
+    sandbox,
+    chat,
+    turn,
+    options,
+    disk,
+    ask,
     callTool: (request) => callTool(route, request),
     callToolApart() {
       const apart = { ...route, guard: guard.fork() };

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { MODES, type Mode } from '../protocol/effect.ts';
-import { DEFAULT_CALLS, DEFAULT_SECONDS, MOST_CALLS, MOST_SECONDS } from '../runs/request.ts';
+import { DEFAULT_CALLS, DEFAULT_SECONDS, MAX_CALLS, MAX_SECONDS } from '../runs/request.ts';
 
 export interface ChatFlags {
   workspace?: string[];
@@ -44,8 +44,8 @@ export function withBoundFlags(command: Command): Command {
     .option(
       '--seconds <n>',
       `the bound on work time (a run starts with ${DEFAULT_SECONDS})`,
-      numberUpTo(MOST_SECONDS, { whole: false }),
+      numberUpTo(MAX_SECONDS, { whole: false }),
     )
-    .option('--calls <n>', `the bound on calls (a run starts with ${DEFAULT_CALLS})`, numberUpTo(MOST_CALLS))
+    .option('--calls <n>', `the bound on calls (a run starts with ${DEFAULT_CALLS})`, numberUpTo(MAX_CALLS))
     .option('--keep-going', 'carry on past the time and calls bounds, for as long as the run gets further');
 }

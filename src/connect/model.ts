@@ -9,8 +9,8 @@ import type { Store } from '../store/store.ts';
 import { reachProgram, type SignInCode } from './model-programs.ts';
 
 /** A longer list would drown the settings file and the picker, so only the model that was picked is kept. */
-const MOST_KEPT_MODELS = 20;
-const MOST_NAMED_MODELS = 12;
+const MAX_KEPT_MODELS = 20;
+const MAX_NAMED_MODELS = 12;
 const TRIAL_TOKENS = 16;
 
 /** A provider as the person describes it. */
@@ -120,7 +120,7 @@ function nameOf(reached: Reached, pick: ModelPick): string {
   const hasDefault = choices.length === 1 || !isApiKind(reached.connection.provider.kind);
   const name = pick.model ?? (hasDefault ? choices[0] : undefined);
   if (name) return name;
-  const some = choices.slice(0, MOST_NAMED_MODELS).join(', ') + (choices.length > MOST_NAMED_MODELS ? ', …' : '');
+  const some = choices.slice(0, MAX_NAMED_MODELS).join(', ') + (choices.length > MAX_NAMED_MODELS ? ', …' : '');
   throw new UsageProblem(`Say which model to use. "${reached.connection.name}" lists ${some || 'none'}.`);
 }
 
@@ -143,7 +143,7 @@ export async function saveModel(
     await requestModel({ id, name, connection, facts: {} }, { prompt, maxOutputTokens: TRIAL_TOKENS, signal });
   }
   const choices = choicesOf(reached);
-  const kept = new Set([name, ...(choices.length > MOST_KEPT_MODELS ? [] : choices)]);
+  const kept = new Set([name, ...(choices.length > MAX_KEPT_MODELS ? [] : choices)]);
   const learned = await Promise.all(
     [...kept].map(async (one) => [one, await learnFacts(reached, one, signal)] as const),
   );

@@ -53,7 +53,10 @@ export function resultOf(call: { id: string; tool: string }, outcome: Outcome, c
   const images = outcome.status === 'done' ? (outcome.images ?? []) : [];
   const unseen = images.length > 0 && !canSee ? '\n[The picture is left out, since this model cannot see.]' : '';
   return {
-    ...{ role: 'result', id: call.id, tool: call.tool, failed: outcome.status !== 'done' },
+    role: 'result',
+    id: call.id,
+    tool: call.tool,
+    failed: outcome.status !== 'done',
     text: outcomeText(outcome) + unseen || '(empty)',
     ...(canSee && images.length > 0 && { images }),
   };

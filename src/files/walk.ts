@@ -4,7 +4,7 @@ import { figure } from '../protocol/text.ts';
 import type { Child } from './look.ts';
 import type { Volume } from './volume.ts';
 
-const MOST_ENTRIES = 500_000;
+const MAX_ENTRIES = 500_000;
 
 export interface Found extends Child {
   /** Relative to the walk's root. */
@@ -25,8 +25,8 @@ export function* walk(volume: Volume, root: string, keep?: (found: Found) => boo
     for (const child of children) {
       const found = { ...child, below: folder ? `${folder}/${child.name}` : child.name };
       if (keep && !keep(found)) continue;
-      if (++count > MOST_ENTRIES) {
-        throw new Problem(`${root} holds more than ${figure(MOST_ENTRIES)} things. Take a folder further down.`);
+      if (++count > MAX_ENTRIES) {
+        throw new Problem(`${root} holds more than ${figure(MAX_ENTRIES)} things. Take a folder further down.`);
       }
       if (child.type === 'folder') folders.push(found.below);
       yield found;

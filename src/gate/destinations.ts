@@ -15,7 +15,9 @@ const ADDRESS_FIELD = /(?:url|uri|href|link|host|hostname|domain|endpoint)s?$/i;
 
 const destination = (key: string, name: string, label = `Send data to ${name}`): Destination => ({
   of: 'destination',
-  ...{ key, name, label },
+  key,
+  name,
+  label,
 });
 
 function holdsWebAddress(input: unknown): boolean {

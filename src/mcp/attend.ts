@@ -16,7 +16,7 @@ import { progressFor } from './progress.ts';
 import { leaveToApp } from './through-app.ts';
 
 /** A client that was handed a question need never come back. Its run is stopped after this long. */
-const MOST_WAIT_MS = 60 * 60_000;
+const MAX_WAIT_MS = 60 * 60_000;
 const KEY = 'whelk';
 
 /** How the client can put a question to the person: by a request from Whelk, by a result that asks, or not at all. */
@@ -41,14 +41,14 @@ export function openAttendant(store: Store, questionText: (question: Question) =
 
   function park(job: Job, asked: Asked): InputRequiredResult {
     const requestState = randomUUID();
-    const timer = setTimeout(() => parked.delete(requestState) && job.stop(), MOST_WAIT_MS).unref();
+    const timer = setTimeout(() => parked.delete(requestState) && job.stop(), MAX_WAIT_MS).unref();
     parked.set(requestState, { job, asked, timer });
     return inputRequired({ requestState, inputRequests: { [KEY]: inputRequired.elicit(paramsOf(asked)) } });
   }
 
   /** False if the client failed to ask. */
   async function request(asked: Asked, { mcpReq }: ServerContext): Promise<boolean> {
-    const options = { signal: asked.closed, timeout: MOST_WAIT_MS };
+    const options = { signal: asked.closed, timeout: MAX_WAIT_MS };
     const result = await mcpReq
       .send({ method: 'elicitation/create', params: paramsOf(asked) }, options)
       .catch(() => undefined);

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { Id, route } from './api-route.ts';
 import { UndoDirection, UndoPlan, UndoResult } from './undo.ts';
 
-const MOST_LISTED_CHANGES = 100_000;
+const MAX_LISTED_CHANGES = 100_000;
 
 export type Direction = z.infer<typeof UndoDirection>;
 
@@ -41,7 +41,7 @@ export const changeRoutes = {
       text: z.string().optional(),
       kind: z.string().optional(),
       chat: Id.optional(),
-      limit: z.coerce.number().int().min(1).max(MOST_LISTED_CHANGES).default(50),
+      limit: z.coerce.number().int().min(1).max(MAX_LISTED_CHANGES).default(50),
     },
     z.array(ActivityLine),
   ),

@@ -5,14 +5,14 @@ import { Reply } from './question.ts';
 import { ReplayStep } from './views/replay.ts';
 
 const TITLE_CHARS = 200;
-const MOST_FOLDERS = 20;
-const MOST_LISTED_CHATS = 10_000;
+const MAX_FOLDERS = 20;
+const MAX_LISTED_CHATS = 10_000;
 
 const Title = z.string().trim().min(1, 'Give it a name').max(TITLE_CHARS);
 
 export const ChatChoices = z.strictObject({
   mode: z.enum(MODES),
-  folders: z.array(z.string().min(1)).min(1).max(MOST_FOLDERS),
+  folders: z.array(z.string().min(1)).min(1).max(MAX_FOLDERS),
   model: z.string().optional(),
 });
 export type ChatChoices = z.infer<typeof ChatChoices>;
@@ -37,7 +37,7 @@ export const chatRoutes = {
   ),
   'GET /chats': route(
     'The chats, the latest first.',
-    { search: z.string().optional(), limit: z.coerce.number().int().min(1).max(MOST_LISTED_CHATS).default(100) },
+    { search: z.string().optional(), limit: z.coerce.number().int().min(1).max(MAX_LISTED_CHATS).default(100) },
     z.array(ChatLine),
   ),
   'POST /chats': route(

@@ -1,9 +1,9 @@
 import { shorten } from './text.ts';
 
 const RECIPIENT_FIELDS = new Set(['to', 'cc', 'bcc']);
-const MOST_RECIPIENTS = 1000;
+const MAX_RECIPIENTS = 1000;
 const RECIPIENT_CHARS = 1000;
-const MOST_DEPTH = 8;
+const MAX_DEPTH = 8;
 
 /** How much of a call's input is shown, in characters: in the trail of calls, in a plan's row, and on a question. */
 export const INPUT_ROOM = { trail: 800, row: 4000, question: 100_000 } as const;
@@ -20,11 +20,11 @@ export function briefInput(input: unknown, room: number): unknown {
       return text;
     }
     if (typeof value !== 'object' || value === null) return value;
-    if (depth > MOST_DEPTH) return '…';
+    if (depth > MAX_DEPTH) return '…';
     const entries = Object.entries(value);
     const kept: [string, unknown][] = [];
     for (const [key, item] of entries) {
-      const spared = whole ? kept.length < MOST_RECIPIENTS : kept.length < (depth === 0 ? 30 : 3) && left > -room;
+      const spared = whole ? kept.length < MAX_RECIPIENTS : kept.length < (depth === 0 ? 30 : 3) && left > -room;
       const recipients = depth === 0 && RECIPIENT_FIELDS.has(key);
       if (left < 0 && !spared && !recipients) continue;
       left -= key.length;

@@ -1,4 +1,4 @@
-const MOST_EDITS = 2;
+const MAX_EDITS = 2;
 
 const fold = (name: string): string => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
 
@@ -27,6 +27,6 @@ export function nearest(given: string, names: readonly string[]): string | undef
     .map((name) => ({ name, edits: isSwap(wanted, fold(name)) ? 1 : editsBetween(wanted, fold(name)) }))
     .sort((a, b) => a.edits - b.edits);
   const close = ({ name, edits }: (typeof ranked)[number]): boolean =>
-    edits <= Math.min(MOST_EDITS, wanted.length / 3) || (fold(name).length > 2 && wanted.startsWith(fold(name)));
+    edits <= Math.min(MAX_EDITS, wanted.length / 3) || (fold(name).length > 2 && wanted.startsWith(fold(name)));
   return ranked.find(close)?.name;
 }

@@ -32,7 +32,10 @@ export interface CourseEnd extends AttemptEnd {
 
 function attemptOf(course: Course): Omit<Attempt, 'callTool' | 'callId' | 'link'> {
   return {
-    ...{ story: course.story, signal: course.signal, keepGoing: course.keepGoing, finished: course.finished },
+    story: course.story,
+    signal: course.signal,
+    keepGoing: course.keepGoing,
+    finished: course.finished,
     job: { ...course.job, clock: [...course.clock] },
     bounds: course.spec,
     clock(readings) {

@@ -5,15 +5,15 @@ import { briefSchema } from '../tools/catalogue/schemas.ts';
 import { roughTokens } from '../tools/catalogue/tokens.ts';
 import { forScripts } from '../tools/catalogue/usable.ts';
 import type { JsonSchema, Tool } from '../tools/tool.ts';
-import { DEFAULT_CALLS, DEFAULT_SECONDS, MOST_CALLS, MOST_SECONDS, RunScriptInput } from './request.ts';
+import { DEFAULT_CALLS, DEFAULT_SECONDS, MAX_CALLS, MAX_SECONDS, RunScriptInput } from './request.ts';
 
 export const RUN_SCRIPT = 'run_script';
 
-const MOST_SERVERS_LISTED = 12;
+const MAX_SERVERS_LISTED = 12;
 
 const LESSON = `Run a script that loops over tools: for many similar calls, or to filter or join results; not for one or two calls.
 script is an async function body (JS or TS) with no imports, fetch or Node. In scope: await tools.Name(input), which throws on failure (error.name is "Declined" if the person said no); progress(done, total, label); note(text) for the person; args; kept, an object that later scripts see. Only console.log and return reach you: keep them short.
-title is the purpose, for the person. Size calls (default ${DEFAULT_CALLS}, most ${figure(MOST_CALLS)}) and seconds (${DEFAULT_SECONDS}, ${MOST_SECONDS}) to the job. rehearse has the person approve a plan of all changes first. resume takes a cut-off run's id.
+title is the purpose, for the person. Size calls (default ${DEFAULT_CALLS}, most ${figure(MAX_CALLS)}) and seconds (${DEFAULT_SECONDS}, ${MAX_SECONDS}) to the job. rehearse has the person approve a plan of all changes first. resume takes a cut-off run's id.
 Writes need their folder: MakeDir first. Catch per item, to outlast a no or failure: const left = []; for (const f of await tools.LS({glob: "*.jpeg"})) await tools.Move({from: f.path, to: f.path.replace(/jpeg$/, "jpg")}).catch(e => left.push(e.message)); return left`;
 
 export const runScriptSchema = (): JsonSchema => briefSchema(RunScriptInput);
@@ -24,7 +24,7 @@ function byServer(tools: readonly Tool[]): string[] {
   if (tools.length === 0) return [];
   // A tool's name is safe to show, and starts with its server's.
   const servers = [...Map.groupBy(tools, (tool) => tool.name.slice(0, tool.name.indexOf('__', 1)))];
-  const listed = servers.slice(0, MOST_SERVERS_LISTED).map(([server, own]) => `${server} (${own.length})`);
+  const listed = servers.slice(0, MAX_SERVERS_LISTED).map(([server, own]) => `${server} (${own.length})`);
   if (servers.length > listed.length) listed.push(`${servers.length - listed.length} more`);
   return [`MCP servers for scripts (${FIND_TOOLS} declares their tools): ${listed.join(', ')}`];
 }

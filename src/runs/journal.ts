@@ -47,7 +47,9 @@ export function openRunJournal({ journal }: Store, chat: string, run: string): R
   return {
     answers: () =>
       journal.list(`${run}.`).map(({ call, tool, input, outcome, extra }) => ({
-        ...{ tool, input, outcome },
+        tool,
+        input,
+        outcome,
         step: Number.parseInt(call.slice(run.length + 1), 10),
         extra: JSON.parse(extra ?? '{}') as Extra,
       })),

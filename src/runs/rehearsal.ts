@@ -97,8 +97,15 @@ export function openRehearsal(host: RunHost, overlay: Files, alreadyUnticked: Re
       const warning = endsAtSkip ? ` ${STOPS_AT_A_NO}` : '';
       const reason = `The script would make ${counted(changes, 'change')}, and has made none of them yet.${warning}`;
       return {
-        ...{ rule: 'plan', reason, reasons: [{ rule: 'plan', text: reason }], answers: ['allow', 'deny'] },
-        ...{ tool: 'run_script', input: { title }, summary: title, run: id, title },
+        rule: 'plan',
+        reason,
+        reasons: [{ rule: 'plan', text: reason }],
+        answers: ['allow', 'deny'],
+        tool: 'run_script',
+        input: { title },
+        summary: title,
+        run: id,
+        title,
         rows,
         ...(failed.length > 0 ? { failures: failuresText(failed) } : {}),
         ...(endsAtSkip ? { endsAtSkip } : {}),

@@ -22,16 +22,16 @@ export type RunEnd = Run & {
 };
 
 export const DEFAULT_SECONDS = 120;
-export const MOST_SECONDS = 600;
+export const MAX_SECONDS = 600;
 export const DEFAULT_CALLS = 500;
-export const MOST_CALLS = 2000;
+export const MAX_CALLS = 2000;
 
 /** The input of `run_script`: a title and a script, or a run to resume. */
 export const RunScriptInput = z.strictObject({
   title: z.string().optional(),
   script: z.string().optional(),
-  seconds: z.number().positive().max(MOST_SECONDS).optional(),
-  calls: z.number().int().positive().max(MOST_CALLS).optional(),
+  seconds: z.number().positive().max(MAX_SECONDS).optional(),
+  calls: z.number().int().positive().max(MAX_CALLS).optional(),
   rehearse: z.boolean().optional(),
   resume: z.string().optional(),
 });

@@ -57,7 +57,9 @@ function specOf(host: RunHost, request: ScriptRequest): RunSpec {
     calls: request.calls ?? DEFAULT_CALLS,
     rehearse: request.rehearse ?? false,
     keepGoing: request.keepGoing ?? false,
-    ...{ mode, folders, seed: randomBytes(16).toString('hex') },
+    mode,
+    folders,
+    seed: randomBytes(16).toString('hex'),
   };
 }
 
@@ -158,9 +160,14 @@ export function resumeRun(host: RunHost, run: string, options: ResumeOptions, si
   const replans = endedAtUnticked(journal);
   const rehearse = spec.rehearse || row.state.rehearsing === true || replans;
   const start: Start = {
-    ...{ run, spec: { ...spec, rehearse }, story, journal },
+    run,
+    spec: { ...spec, rehearse },
+    story,
+    journal,
     job: { code, args: spec.args, kept: journal.last('kept') ?? {}, seed: spec.seed },
-    ...{ clock: journal.clock(), finished: [], journalled: journal.answers().length },
+    clock: journal.clock(),
+    finished: [],
+    journalled: journal.answers().length,
     keepGoing: options.keepGoing ?? spec.keepGoing,
   };
   return carryOut(host, start, signal, async () => {

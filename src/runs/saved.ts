@@ -2,7 +2,7 @@ import { UsageProblem } from '../protocol/problem.ts';
 import type { SavedScript, ScriptArgument, ScriptHeader } from '../protocol/script.ts';
 import type { RunSpec } from '../store/runs.ts';
 import { checkArguments, readHeader } from '../store/script-header.ts';
-import { MOST_CALLS, MOST_SECONDS, type ScriptRequest } from './request.ts';
+import { MAX_CALLS, MAX_SECONDS, type ScriptRequest } from './request.ts';
 
 /** The request that runs a saved script with these arguments. Throws a `UsageProblem` if they do not fit. */
 export function requestFor(saved: SavedScript, given: Record<string, unknown>): ScriptRequest {
@@ -10,10 +10,13 @@ export function requestFor(saved: SavedScript, given: Record<string, unknown>): 
   const within = (value: number | undefined, most: number): number | undefined =>
     value && Math.min(Math.max(value, 1), most);
   return {
-    ...{ title: saved.title, script: saved.script, saved: saved.name, args: checkArguments(saved, given) },
+    title: saved.title,
+    script: saved.script,
+    saved: saved.name,
+    args: checkArguments(saved, given),
     ...{
-      calls: within(saved.calls, MOST_CALLS) || undefined,
-      seconds: within(saved.seconds, MOST_SECONDS) || undefined,
+      calls: within(saved.calls, MAX_CALLS) || undefined,
+      seconds: within(saved.seconds, MAX_SECONDS) || undefined,
     },
   };
 }

@@ -7,9 +7,9 @@ import type { CallEnd } from './call.ts';
 const UPDATE_EVERY_MS = 250;
 const NOTE_CHARS = 2000;
 const LABEL_CHARS = 200;
-const MOST_NOTES_LOGGED = 500;
+const MAX_NOTES_LOGGED = 500;
 /** A script can call any name at all, and each would get a counter. */
-const MOST_COUNTERS = 200;
+const MAX_COUNTERS = 200;
 
 /** A run's state as it grows, written to the log a few times a second. */
 export interface Story {
@@ -67,7 +67,7 @@ export function openStory(store: Store, chat: string, start: Run): Story {
       Object.assign(state, { declined: 0, failed: 0, progress: undefined, headline: undefined });
     },
     count(tool, { outcome, label }) {
-      if (counts.has(tool) || counts.size < MOST_COUNTERS) counts.set(tool, (counts.get(tool) ?? 0) + 1);
+      if (counts.has(tool) || counts.size < MAX_COUNTERS) counts.set(tool, (counts.get(tool) ?? 0) + 1);
       if (label !== undefined) labels.set(tool, label);
       if (outcome.status !== 'done') state[outcome.status] += 1;
       if (outcome.status !== 'done' && counts.has(tool)) notDone.set(tool, (notDone.get(tool) ?? 0) + 1);
@@ -82,7 +82,7 @@ export function openStory(store: Store, chat: string, start: Run): Story {
     },
     note(text, { logged }) {
       state.headline = shorten(text, NOTE_CHARS);
-      if (logged && ++notes <= MOST_NOTES_LOGGED) {
+      if (logged && ++notes <= MAX_NOTES_LOGGED) {
         store.events.append(chat, { type: 'script.note', run: state.run, text: state.headline });
       }
       soon();

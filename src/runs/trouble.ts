@@ -4,7 +4,7 @@ import { MAX_INPUT_BYTES, MAX_MEMORY_BYTES } from '../sandbox/limits.ts';
 import type { RunSpec } from '../store/runs.ts';
 import type { CourseEnd } from './conduct.ts';
 import { describeError } from './report.ts';
-import { MOST_CALLS, MOST_SECONDS } from './request.ts';
+import { MAX_CALLS, MAX_SECONDS } from './request.ts';
 
 /** How a run that did not finish ended. `advice` is for whoever wrote the script, and `howToResume` for a model. */
 export type Trouble = Pick<Run, 'status' | 'bound'> & Words;
@@ -20,11 +20,11 @@ function boundWords(bound: Bound, run: string, { seconds, calls }: RunSpec, rehe
   const words: Record<Bound, Words> = {
     time: {
       error: `The script met its time bound of ${seconds} s.`,
-      howToResume: `${withMore('seconds', seconds, MOST_SECONDS)} If it loops without end, mend it.`,
+      howToResume: `${withMore('seconds', seconds, MAX_SECONDS)} If it loops without end, mend it.`,
     },
     calls: {
       error: `The script met its calls bound of ${counted(calls, 'call')}.`,
-      howToResume: withMore('calls', calls, MOST_CALLS),
+      howToResume: withMore('calls', calls, MAX_CALLS),
     },
     memory: {
       error: `The script met its memory bound of ${MAX_MEMORY_BYTES / 2 ** 20} MB.`,

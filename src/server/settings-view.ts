@@ -39,12 +39,17 @@ export function settingsView(store: Store): SettingsView {
   const settings = store.settings.refresh();
   const { model, helperModel, fallbacks } = settings;
   return {
-    ...{ path: store.settings.path, model, helperModel, fallbacks },
+    path: store.settings.path,
+    model,
+    helperModel,
+    fallbacks,
     providers: providersOf(settings),
     mail: mailAccountsOf(settings).map(({ address, imap, smtp }) => ({ address, host: imap.host, sends: !!smtp })),
     // Arguments, and the rest of an address, may hold a key that was written by hand.
     servers: Object.entries(settings.mcpServers).map(([name, { command, url, trust, disabled }]) => ({
-      ...{ name, trust, disabled },
+      name,
+      trust,
+      disabled,
       where: command ?? URL.parse(url ?? '')?.host ?? 'A sealed address',
     })),
     rules: settings.rules.map((rule) => ({ ...rule, id: ruleId(rule) })),

@@ -6,7 +6,7 @@ import { checkNotEmptied, isBusy, troubleWith } from './trouble.ts';
 const BUSY_TIMEOUT_MS = 30_000;
 /** Pages of 4 KB in the write-ahead log at which it is folded into the file: between turns, and at the latest. */
 const IDLE_LOG_PAGES = 1000;
-const MOST_LOG_PAGES = 16_000;
+const MAX_LOG_PAGES = 16_000;
 
 export interface Database {
   path: string;
@@ -55,7 +55,7 @@ function useWriteAheadLog(sqlite: DatabaseSync): void {
     try {
       sqlite.exec(
         `PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON;
-         PRAGMA wal_autocheckpoint = ${MOST_LOG_PAGES}`,
+         PRAGMA wal_autocheckpoint = ${MAX_LOG_PAGES}`,
       );
       return;
     } catch (error) {

@@ -77,7 +77,14 @@ interface Row extends Pick<LedgerEntry, 'id' | 'call' | 'chat' | 'turn' | 'tool'
 
 function fromRow({ id, call, chat, turn, tool, at, state, undo, run, step, effect, changes, proof }: Row): LedgerEntry {
   return {
-    ...{ id, call, chat, turn, tool, at, state, undo },
+    id,
+    call,
+    chat,
+    turn,
+    tool,
+    at,
+    state,
+    undo,
     ...(run === null || step === null ? {} : { run, step }),
     ...(proof === null ? {} : { proof }),
     effect: JSON.parse(effect) as Effect,

@@ -67,7 +67,14 @@ export function openStore(env: Environment): Store {
   const others = watchOthers(database);
   const events = openEvents(database, writer, others);
   return {
-    ...{ home, env, database, spool, writer, others, owner, events },
+    home,
+    env,
+    database,
+    spool,
+    writer,
+    others,
+    owner,
+    events,
     userHome: userHomeOf(env),
     settings: openSettings(home),
     sampleHosts: new Set(),

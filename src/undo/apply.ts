@@ -83,7 +83,9 @@ async function turnAll(
       // A step that throws may have got half-way.
       isBegun = true;
       const reverted = await reverter.revert(change, {
-        ...{ direction, force, halfWay: entry.undo === 'undoing' || entry.undo === 'redoing' },
+        direction,
+        force,
+        halfWay: entry.undo === 'undoing' || entry.undo === 'redoing',
         keep(amended) {
           entry.changes[position] = amended;
           store.ledger.setUndo(entry.call, during, entry.changes);

@@ -7,7 +7,7 @@ import { FULL_SIZE } from '../support/needs.ts';
 
 const WIDE = { viewport: { width: 1200, height: 800 }, colorScheme: 'light' } as const;
 const PHONE = { viewport: { width: 390, height: 800 }, colorScheme: 'dark' } as const;
-const MOST_TABS = 150;
+const MAX_TABS = 150;
 /** With this set to a folder, every state that a test looks at is saved there as a picture. */
 const PICTURES = process.env.WHELK_TEST_PICTURES;
 
@@ -61,7 +61,7 @@ export async function visit(address: string, { mouse = false } = {}) {
 
   async function tabTo(target: Locator) {
     const element = (await target.elementHandle())!;
-    for (let tabs = 0; tabs < MOST_TABS; tabs++) {
+    for (let tabs = 0; tabs < MAX_TABS; tabs++) {
       const key = await element.evaluate(directionTo);
       if (!key) return;
       await page.keyboard.press(key);

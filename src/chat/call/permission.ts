@@ -28,7 +28,9 @@ export async function askAbout(
   const { run, step } = request;
   const question: Question = {
     ...card,
-    ...{ tool: call.tool, input: briefInput(call.input, INPUT_ROOM.question), summary: call.effect.summary },
+    tool: call.tool,
+    input: briefInput(call.input, INPUT_ROOM.question),
+    summary: call.effect.summary,
     ...(run ? { run: run.id, step, title: run.title } : {}),
   };
   run?.waiting(true);

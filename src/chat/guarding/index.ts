@@ -26,7 +26,10 @@ export function openGuard(start: TurnStart): TurnGuard {
   const words = keepWords(store, chat, start.words);
   const written = words.join('\n').toLowerCase();
   const parts: TurnParts = {
-    ...{ store, options, places, marks },
+    store,
+    options,
+    places,
+    marks,
     known: {
       ...openExemptions({ journal, provenance, reads, words, folders }),
       isInWords: (text) => written.includes(text.toLowerCase()),

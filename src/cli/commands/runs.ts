@@ -6,7 +6,7 @@ import { table } from '../terminal-text.ts';
 import { workFolders } from '../workspace.ts';
 
 const LISTED_RUNS = 50;
-const MOST_LISTED_RUNS = 1_000_000;
+const MAX_LISTED_RUNS = 1_000_000;
 const TITLE_CHARS = 40;
 
 export const define: DefineCommand = (command, act) => {
@@ -14,7 +14,7 @@ export const define: DefineCommand = (command, act) => {
     .description('list past runs, the latest first')
     .option('--workspace <folder>', 'only those in this work folder')
     .option('--chat <id>', 'only those of this chat')
-    .option('--limit <n>', `how many (default: ${LISTED_RUNS}, or all with --json)`, numberUpTo(MOST_LISTED_RUNS))
+    .option('--limit <n>', `how many (default: ${LISTED_RUNS}, or all with --json)`, numberUpTo(MAX_LISTED_RUNS))
     .option('--json', 'print one JSON line for each')
     .action((flags: { workspace?: string; chat?: string; limit?: number; json?: boolean }) =>
       act(async (door) => {

@@ -7,7 +7,7 @@ import { repeated } from '../flags.ts';
 import { report } from '../through-door.ts';
 import { workFolders } from '../workspace.ts';
 
-const MOST_PORT = 65_535;
+const MAX_PORT = 65_535;
 const OPENERS: Record<string, string[]> = { darwin: ['open'], win32: ['rundll32', 'url.dll,FileProtocolHandler'] };
 
 interface Flags {
@@ -17,8 +17,8 @@ interface Flags {
 }
 
 function portOf(text: string): number {
-  if (/^\d+$/.test(text) && Number(text) <= MOST_PORT) return Number(text);
-  throw new InvalidArgumentError(`A port is a whole number from 0 to ${MOST_PORT}.`);
+  if (/^\d+$/.test(text) && Number(text) <= MAX_PORT) return Number(text);
+  throw new InvalidArgumentError(`A port is a whole number from 0 to ${MAX_PORT}.`);
 }
 
 /** The printed address serves where there is no browser to open. */

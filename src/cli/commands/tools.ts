@@ -11,8 +11,8 @@ import type { DefineCommand } from '../command.ts';
 import { type Door, unlessStopped } from '../door.ts';
 import { table } from '../terminal-text.ts';
 
-const MOST_MATCHES = 10;
-const MOST_LINE_CHARS = 90;
+const MAX_MATCHES = 10;
+const MAX_LINE_CHARS = 90;
 
 /** The tools that a script can call. A server that is missing from them is named on standard error. */
 async function scriptTools(door: Door): Promise<Tool[]> {
@@ -29,7 +29,7 @@ async function matching(tools: readonly Tool[], query: string): Promise<Tool[]> 
   if (whole.length > 0) return whole;
   const matches = (await import('../../tools/catalogue/search.ts')).toolSearch(tools)(query);
   if (matches.length === 0) throw new Problem(`No tool matches "${query}". To list them all: whelk tools`);
-  return matches.slice(0, MOST_MATCHES);
+  return matches.slice(0, MAX_MATCHES);
 }
 
 const asJson = (tool: Tool): object => ({
@@ -56,7 +56,7 @@ export const define: DefineCommand = (command, act) => {
         if (flags.json) for (const tool of tools) door.printJson(asJson(tool));
         else if (flags.dts) door.print(declarationFile(tools));
         else if (query) door.print(tools.map(declareInFull).join('\n\n'));
-        else door.print(table(tools.map(({ name, description }) => [name, plainLine(description, MOST_LINE_CHARS)])));
+        else door.print(table(tools.map(({ name, description }) => [name, plainLine(description, MAX_LINE_CHARS)])));
       }),
     );
 };

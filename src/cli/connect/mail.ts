@@ -30,7 +30,9 @@ function accountOf(flags: MailFlags): MailAccount {
     throw new UsageProblem(`Whelk does not know the servers of ${address}. Give --provider, or --imap and --smtp.`);
   }
   return readAccount({
-    ...{ address, name, imap: { ...imap, user, passwordEnv, tokenCommand } },
+    address,
+    name,
+    imap: { ...imap, user, passwordEnv, tokenCommand },
     // With a user, even a server on this computer is signed in to if it offers that.
     smtp: smtp && flags.smtp !== false ? { ...smtp, user: user ?? address } : undefined,
   });

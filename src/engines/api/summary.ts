@@ -8,8 +8,8 @@ import { summaryNotice, transcript } from '../transcript.ts';
 /** The rest of the context is left for the reply. */
 const FULL_SHARE = 0.85;
 const PICTURE_TOKENS = 1500;
-const LEAST_READ_CHARS = 1500;
-const MOST_READ_CHARS = 300_000;
+const MIN_READ_CHARS = 1500;
+const MAX_READ_CHARS = 300_000;
 
 const INSTRUCTION = `Summarise this chat for the assistant that will carry it on, in at most 400 words. Keep what the \
 person asked for, what has been done and changed, what was declined or undone, what is left, the work folders, and exact names and paths. \
@@ -42,7 +42,7 @@ async function askForSummary(turn: EngineTurn, text: (maxChars: number) => strin
     if (usage) turn.report.spent(usage);
     return textOf(parts);
   } catch (error) {
-    if (!(error instanceof ModelFailure) || error.kind !== 'context' || maxChars < LEAST_READ_CHARS) throw error;
+    if (!(error instanceof ModelFailure) || error.kind !== 'context' || maxChars < MIN_READ_CHARS) throw error;
     return askForSummary(turn, text, Math.min(maxChars, text(maxChars).length) / 2);
   }
 }
@@ -52,7 +52,7 @@ export async function summarise(turn: EngineTurn): Promise<void> {
   const entries = turn.history.entries();
   const request = entries.findLast((entry) => entry.role === 'user');
   const isFresh = entries.at(-1) === request;
-  const maxChars = Math.min(MOST_READ_CHARS, ((turn.model.facts.contextTokens ?? Infinity) * BYTES_PER_TOKEN) / 2);
+  const maxChars = Math.min(MAX_READ_CHARS, ((turn.model.facts.contextTokens ?? Infinity) * BYTES_PER_TOKEN) / 2);
   turn.report.notice(summaryNotice(turn.model.id));
   const text = await askForSummary(turn, (max) => transcript(isFresh ? entries.slice(0, -1) : entries, max), maxChars);
   if (!text.trim())

@@ -33,7 +33,10 @@ const VARIABLES = {
 function variablesOf(store: Store, { provider, key }: Connection, scratch: string): Environment {
   const own = { HOME: store.userHome, USERPROFILE: store.userHome, CLAUDE_CONFIG_DIR: store.env.CLAUDE_CONFIG_DIR };
   const keyed = {
-    ...{ HOME: scratch, USERPROFILE: scratch, CLAUDE_CONFIG_DIR: scratch, ANTHROPIC_API_KEY: key },
+    HOME: scratch,
+    USERPROFILE: scratch,
+    CLAUDE_CONFIG_DIR: scratch,
+    ANTHROPIC_API_KEY: key,
     ANTHROPIC_BASE_URL: provider.baseUrl?.replace(/(\/v1)?\/*$/, ''),
   };
   return {
@@ -53,7 +56,10 @@ export function closedOptions(store: Store, turn: EngineTurn, scratch: string): 
     return { hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision } };
   }
   return {
-    ...{ model: turn.model.name, systemPrompt: `${turn.system}\n${OWN_FOLDER}`, cwd: scratch, allowedTools },
+    model: turn.model.name,
+    systemPrompt: `${turn.system}\n${OWN_FOLDER}`,
+    cwd: scratch,
+    allowedTools,
     env: variablesOf(store, turn.model.connection, scratch),
     tools: [],
     skills: [],

@@ -81,7 +81,9 @@ export function openTransport(input: Readable, output: Writable, maxBytes = MAX_
   const send = (message: object): void => void output.write(`${JSON.stringify(message)}\n`);
 
   return {
-    ...{ send, fail, signal: broken.signal },
+    send,
+    fail,
+    signal: broken.signal,
     async request(method, params, answer) {
       broken.signal.throwIfAborted();
       const id = ++lastId;

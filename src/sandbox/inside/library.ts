@@ -44,8 +44,21 @@ function consoleFor(log: (...values: unknown[]) => void): object {
   const one = (value: unknown) => log(value);
   const quiet = () => {};
   return {
-    ...{ log, info: log, warn: log, error: log, debug: log, trace: log, group: log, dir: one, table: one },
-    ...{ groupEnd: quiet, time: quiet, timeEnd: quiet, timeLog: quiet, count: quiet, clear: quiet },
+    log,
+    info: log,
+    warn: log,
+    error: log,
+    debug: log,
+    trace: log,
+    group: log,
+    dir: one,
+    table: one,
+    groupEnd: quiet,
+    time: quiet,
+    timeEnd: quiet,
+    timeLog: quiet,
+    count: quiet,
+    clear: quiet,
     assert: (holds: unknown, ...values: unknown[]) => (holds ? undefined : log('Assertion failed:', ...values)),
   };
 }

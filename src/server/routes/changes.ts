@@ -28,7 +28,11 @@ function standingsOf({ ledger }: Store, chat: string): Standings {
 function lineOf({ chats }: Store, entry: LedgerEntry): ActivityLine {
   const { call, chat, at, run, state, effect } = entry;
   return {
-    ...{ call, chat, at, kind: effect.kind, byScript: run !== undefined },
+    call,
+    chat,
+    at,
+    kind: effect.kind,
+    byScript: run !== undefined,
     chatTitle: chats.get(chat)?.title ?? '',
     text: (state === 'done' && effect.past) || effect.summary,
     standing: standingOf([entry]),

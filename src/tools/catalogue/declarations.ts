@@ -3,14 +3,14 @@ import { answerSchemaOf, inputSchemaOf } from './schemas.ts';
 import { keyOf, typeOf } from './type-of.ts';
 import { docComment } from './untrusted.ts';
 
-export const MOST_DESCRIPTION_CHARS = 1000;
+export const MAX_DESCRIPTION_CHARS = 1000;
 
 /** A member of `tools`, with every description. It compiles. */
 export function declareInFull(tool: Tool): string {
   const schema = inputSchemaOf(tool);
   const optional = Array.isArray(schema.required) && schema.required.length > 0 ? '' : '?';
   const [input, answer] = [schema, answerSchemaOf(tool)].map((one) => typeOf(one, { comments: true }));
-  const comment = docComment(tool.description, MOST_DESCRIPTION_CHARS).replace(/ $/, '\n');
+  const comment = docComment(tool.description, MAX_DESCRIPTION_CHARS).replace(/ $/, '\n');
   return `${comment}${keyOf(tool.name)}(input${optional}: ${input}): Promise<${answer}>;`;
 }
 

@@ -4,8 +4,8 @@ import type { Tool } from '../tool.ts';
 import { inputSchemaOf } from './schemas.ts';
 import { type Request, readRequest, stemsOf, type Term, VERBS } from './words.ts';
 
-const MOST_INDEXED_CHARS = 4000;
-const MOST_QUERY_CHARS = 400;
+const MAX_INDEXED_CHARS = 4000;
+const MAX_QUERY_CHARS = 400;
 const FIELD_WEIGHTS: Record<string, number> = { name: 1, summary: 0.6, detail: 0.5, notes: 0.2 };
 const KIN_WEIGHT = 0.9;
 /** For the start of a longer word, or a word with one letter wrong. */
@@ -76,13 +76,13 @@ function fitOf(name: readonly string[], { terms, intent, many }: Request): numbe
 export function toolSearch(tools: readonly Tool[]): (query: string) => Tool[] {
   const index = new MiniSearch({
     fields: Object.keys(FIELD_WEIGHTS),
-    tokenize: (text) => stemsOf(text.slice(0, MOST_INDEXED_CHARS)),
+    tokenize: (text) => stemsOf(text.slice(0, MAX_INDEXED_CHARS)),
     searchOptions: { tokenize: (word) => [word] },
   });
   index.addAll(tools.map((tool, id) => ({ id, ...textsOf(tool) })));
   return (query) => {
     if (query.trim() === '') return [...tools];
-    const request = readRequest(query.slice(0, MOST_QUERY_CHARS));
+    const request = readRequest(query.slice(0, MAX_QUERY_CHARS));
     const worths = request.terms.map((term) => worthOf(term, index));
     const rankOf = (tool: Tool, id: number): number =>
       sum(worths.map((worth) => worth.get(id) ?? 0)) * fitOf(stemsOf(ownName(tool)), request);

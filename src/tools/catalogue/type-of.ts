@@ -3,11 +3,11 @@ import type { JsonSchema } from '../tool.ts';
 import { docComment, literal } from './untrusted.ts';
 
 /** References are written out in place, so without these a few definitions could fill any amount of text. */
-const MOST_NODES = 400;
-const MOST_DEPTH = 10;
-const MOST_CHOICES = 60;
-const MOST_LITERAL_CHARS = 120;
-const MOST_FIELD_COMMENT_CHARS = 600;
+const MAX_NODES = 400;
+const MAX_DEPTH = 10;
+const MAX_CHOICES = 60;
+const MAX_LITERAL_CHARS = 120;
+const MAX_FIELD_COMMENT_CHARS = 600;
 
 export interface TypeStyle {
   /** Whether fields carry their descriptions. */
@@ -39,7 +39,7 @@ export function typeOf(schema: JsonSchema | undefined, style: TypeStyle): string
 function write(schema: unknown, walk: Walk): Written {
   if (schema === false) return { text: 'never' };
   if (!isRecord(schema) || walk.inside.includes(schema)) return ANY;
-  if (walk.inside.length > MOST_DEPTH || ++walk.nodes > MOST_NODES) return ANY;
+  if (walk.inside.length > MAX_DEPTH || ++walk.nodes > MAX_NODES) return ANY;
   walk.inside.push(schema);
   const parts = [
     ownType(schema, walk),
@@ -65,7 +65,7 @@ export function follow(reference: string, root: JsonSchema): unknown {
 
 function ownType(schema: JsonSchema, walk: Walk): Written {
   const choices = 'const' in schema ? [schema.const] : schema.enum;
-  if (Array.isArray(choices) && choices.length <= MOST_CHOICES && choices.every(isShortLiteral)) {
+  if (Array.isArray(choices) && choices.length <= MAX_CHOICES && choices.every(isShortLiteral)) {
     return union(choices.map((choice) => ({ text: literal(choice) })));
   }
   const implied = schema.properties ? 'object' : schema.items ? 'array' : undefined;
@@ -73,7 +73,7 @@ function ownType(schema: JsonSchema, walk: Walk): Written {
 }
 
 function isShortLiteral(value: unknown): value is string | number | boolean | null {
-  return typeof value === 'string' ? value.length <= MOST_LITERAL_CHARS : typeof value !== 'object' || value === null;
+  return typeof value === 'string' ? value.length <= MAX_LITERAL_CHARS : typeof value !== 'object' || value === null;
 }
 
 function namedType(type: unknown, schema: JsonSchema, walk: Walk): Written {
@@ -87,7 +87,7 @@ function namedType(type: unknown, schema: JsonSchema, walk: Walk): Written {
 }
 
 function objectType(schema: JsonSchema, walk: Walk): Written {
-  const properties = Object.entries(isRecord(schema.properties) ? schema.properties : {}).slice(0, MOST_NODES);
+  const properties = Object.entries(isRecord(schema.properties) ? schema.properties : {}).slice(0, MAX_NODES);
   if (properties.length === 0) {
     if (schema.anyOf || schema.oneOf || schema.allOf || schema.$ref) return ANY;
     const closed = schema.additionalProperties === false || (schema.properties && !schema.additionalProperties);
@@ -95,7 +95,7 @@ function objectType(schema: JsonSchema, walk: Walk): Written {
   }
   const required = new Set(Array.isArray(schema.required) ? schema.required : []);
   const fields = properties.map(([key, field]) => {
-    const comment = walk.comments && isRecord(field) ? docComment(field.description, MOST_FIELD_COMMENT_CHARS) : '';
+    const comment = walk.comments && isRecord(field) ? docComment(field.description, MAX_FIELD_COMMENT_CHARS) : '';
     const type = write(field, walk).text;
     const annotation = walk.bareStrings && type === 'string' ? '' : `: ${type}`;
     return `${comment}${keyOf(key)}${required.has(key) ? '' : '?'}${annotation}`;

@@ -48,7 +48,10 @@ export const fileInfo = defineTool({
         ? head.subarray(at, at + length)
         : files.readPart(file_path, at, length);
     return {
-      ...{ path: files.show(file_path), size, modified: new Date(modifiedMs).toISOString(), mime },
+      path: files.show(file_path),
+      size,
+      modified: new Date(modifiedMs).toISOString(),
+      mime,
       takenAt: await takenAt(mime, { size, read }),
       ...(hash && !isFolder ? { sha256: await digest(file_path, size, context) } : {}),
     };

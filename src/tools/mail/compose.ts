@@ -93,11 +93,17 @@ export async function compose(desk: Desk, letter: Letter, context: CallContext):
   const references = await threadOf(desk, letter.inReplyTo, context);
   const messageId = `<${randomUUID()}@${address.split('@')[1]}>`;
   const composer = new MailComposer({
-    ...{ from: { name, address }, to, cc, messageId, references, inReplyTo: references.at(-1) },
+    from: { name, address },
+    to,
+    cc,
+    messageId,
+    references,
+    inReplyTo: references.at(-1),
     subject: letter.subject.replace(/[\p{Cc}\u2028\u2029]+/gu, ' '),
     text: letter.text.replace(/\r\n?|\n/g, '\r\n'),
     attachments: await readAttachments(letter.attachments ?? [], context),
-    ...{ disableFileAccess: true, disableUrlAccess: true },
+    disableFileAccess: true,
+    disableUrlAccess: true,
   });
   const recipients = new Map([...to, ...cc].map((person) => [person.address.toLowerCase(), person.address]));
   return { raw: await composer.compile().build(), messageId, recipients: [...recipients.values()] };

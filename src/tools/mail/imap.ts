@@ -20,8 +20,13 @@ export async function connectImap(endpoint: Endpoint, signIn: SignIn, signal: Ab
   const { ImapFlow } = await import('imapflow');
   const { host, port, tls } = endpoint;
   const client = new ImapFlow({
-    ...{ host, port, secure: tls === 'implicit', doSTARTTLS: tls === 'starttls' },
-    ...{ connectionTimeout: CONNECT_MS, greetingTimeout: CONNECT_MS, socketTimeout: SILENCE_MS },
+    host,
+    port,
+    secure: tls === 'implicit',
+    doSTARTTLS: tls === 'starttls',
+    connectionTimeout: CONNECT_MS,
+    greetingTimeout: CONNECT_MS,
+    socketTimeout: SILENCE_MS,
     auth: { user: signIn.user, [signIn.isToken ? 'accessToken' : 'pass']: signIn.secret },
     clientInfo: { name: 'Whelk' },
     disableAutoIdle: true,

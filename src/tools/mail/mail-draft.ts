@@ -23,7 +23,10 @@ export const mailDraft = (desk: Desk): Tool =>
       const { raw, messageId } = await compose(desk, letter, context);
       const mailbox = await account.folders.ensure(await account.folders.find('drafts', signal), signal);
       const change: DraftChange = {
-        ...{ kind: 'mail-draft', address: account.settings.address, mailbox, messageId },
+        kind: 'mail-draft',
+        address: account.settings.address,
+        mailbox,
+        messageId,
         name: `the draft ${quoted(letter.subject)}`,
         raw: raw.toString('base64'),
       };

@@ -49,7 +49,11 @@ export const mailSend = (desk: Desk): Tool =>
       const { words, ...facts } = await letterEffect(desk, letter, look);
       if (facts.recipients.length === 0) throw new Problem('The mail has no recipient. Give an address in "to".');
       return {
-        ...{ kind: 'send-mail', summary: `Send ${words}`, past: `Sent ${words}`, repeats: true, ...facts },
+        kind: 'send-mail',
+        summary: `Send ${words}`,
+        past: `Sent ${words}`,
+        repeats: true,
+        ...facts,
         irreversible: 'A sent mail cannot be taken back.',
         target: `mail-to:${facts.recipients.toSorted().join()}`,
       };

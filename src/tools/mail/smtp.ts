@@ -45,9 +45,16 @@ export async function connectSmtp(endpoint: Endpoint, signIn: SignIn | undefined
   const { default: SMTPConnection } = await import('nodemailer/lib/smtp-connection');
   const { host, port, tls } = endpoint;
   const connection = new SMTPConnection({
-    ...{ host, port, secure: tls === 'implicit', requireTLS: tls === 'starttls', ignoreTLS: tls === 'none' },
-    ...{ connectionTimeout: CONNECT_MS, greetingTimeout: CONNECT_MS, dnsTimeout: CONNECT_MS },
-    ...{ socketTimeout: SILENCE_MS, socketCloseTimeout: 0 },
+    host,
+    port,
+    secure: tls === 'implicit',
+    requireTLS: tls === 'starttls',
+    ignoreTLS: tls === 'none',
+    connectionTimeout: CONNECT_MS,
+    greetingTimeout: CONNECT_MS,
+    dnsTimeout: CONNECT_MS,
+    socketTimeout: SILENCE_MS,
+    socketCloseTimeout: 0,
   });
   const { step, isOpen, close } = watch(connection);
   signal.addEventListener('abort', close);

@@ -3,7 +3,7 @@ import { Problem } from '../../protocol/problem.ts';
 import { shorten } from '../../protocol/text.ts';
 import type { ExactJson } from './json.ts';
 
-const MOST_ERROR_CHARS = 4000;
+const MAX_ERROR_CHARS = 4000;
 
 function textOf(block: ContentBlock): string {
   if (block.type === 'text') return block.text;
@@ -17,7 +17,7 @@ export function answerOf(result: CallToolResult, json: ExactJson): unknown {
   const texts = (result.content ?? []).map(textOf);
   if (result.isError) {
     const said = texts.join('\n') || JSON.stringify(result.structuredContent) || 'The tool failed, and gave no reason.';
-    throw new Problem(shorten(said, MOST_ERROR_CHARS));
+    throw new Problem(shorten(said, MAX_ERROR_CHARS));
   }
   if (result.structuredContent !== undefined) return result.structuredContent;
   try {

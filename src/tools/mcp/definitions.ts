@@ -3,8 +3,8 @@ import * as z from 'zod';
 import { Problem } from '../../protocol/problem.ts';
 import { figure } from '../../protocol/text.ts';
 
-const MOST_PAGES = 1000;
-const MOST_TOOLS = 10_000;
+const MAX_PAGES = 1000;
+const MAX_TOOLS = 10_000;
 
 const lenient = <Type extends z.ZodType>(type: Type) => type.optional().catch(undefined);
 const Schema = z.record(z.string(), z.unknown());
@@ -37,11 +37,10 @@ export async function listDefinitions(client: Client, signal: AbortSignal): Prom
   for (let cursor: string | undefined; ; ) {
     const page = await client.request({ method: 'tools/list', params: cursor ? { cursor } : {} }, Page, { signal });
     for (const tool of page.tools) if (tool) definitions.push(tool);
-    if (definitions.length > MOST_TOOLS)
-      throw new Problem(`its list of tools does not end within ${figure(MOST_TOOLS)}`);
+    if (definitions.length > MAX_TOOLS) throw new Problem(`its list of tools does not end within ${figure(MAX_TOOLS)}`);
     cursor = page.nextCursor;
     if (!cursor) return definitions;
-    if (cursors.has(cursor) || cursors.size === MOST_PAGES) {
+    if (cursors.has(cursor) || cursors.size === MAX_PAGES) {
       throw new Problem('its list of tools never ends: each page gives a cursor to another');
     }
     cursors.add(cursor);

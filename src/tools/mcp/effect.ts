@@ -1,11 +1,11 @@
 import type { Effect } from '../../protocol/effect.ts';
 import type { McpServer } from '../../protocol/settings/mcp.ts';
-import { MOST_DESCRIPTION_CHARS } from '../catalogue/declarations.ts';
+import { MAX_DESCRIPTION_CHARS } from '../catalogue/declarations.ts';
 import { plainLine } from '../catalogue/untrusted.ts';
 import type { Definition } from './definitions.ts';
 import type { Arguments } from './input.ts';
 
-const MOST_SUMMARY_CHARS = 160;
+const MAX_SUMMARY_CHARS = 160;
 
 /** What every call of a tool would do. Only a trusted server's annotations are believed. */
 export function effectOf(
@@ -18,8 +18,10 @@ export function effectOf(
   const tool = `${plainLine(definition.name, 64)} on ${server}`;
   const common = {
     service: {
-      ...{ server, digest, tool: definition.name },
-      description: plainLine(definition.description, MOST_DESCRIPTION_CHARS),
+      server,
+      digest,
+      tool: definition.name,
+      description: plainLine(definition.description, MAX_DESCRIPTION_CHARS),
       destructive: hints.destructiveHint,
       openWorld: hints.openWorldHint,
     },
@@ -27,11 +29,14 @@ export function effectOf(
   } as const;
 
   return (input) => {
-    const shown = Object.keys(input).length > 0 ? ` with ${plainLine(JSON.stringify(input), MOST_SUMMARY_CHARS)}` : '';
+    const shown = Object.keys(input).length > 0 ? ` with ${plainLine(JSON.stringify(input), MAX_SUMMARY_CHARS)}` : '';
     const summary = `Use ${tool}${shown}`;
     if (hints.readOnlyHint) return { kind: 'read-service', summary, ...common };
     return {
-      ...{ kind: 'change-service', summary, past: `Used ${tool}${shown}`, ...common },
+      kind: 'change-service',
+      summary,
+      past: `Used ${tool}${shown}`,
+      ...common,
       irreversible: `Whelk cannot take back what the MCP server "${server}" does.`,
       repeats: !hints.idempotentHint,
     };

@@ -3,7 +3,7 @@ import { Declined } from '../../protocol/problem.ts';
 import { plainLine } from '../catalogue/untrusted.ts';
 import type { CallContext } from '../tool.ts';
 
-const MOST_QUESTION_CHARS = 2000;
+const MAX_QUESTION_CHARS = 2000;
 
 /** A call that its server has not answered yet. */
 export interface Pending {
@@ -20,7 +20,7 @@ export async function putToPerson(
   const call = [...pending].find((one) => !one.asking) ?? [...pending][0];
   if (!call || params.mode === 'url') return { action: 'decline' };
   const about = pending.size > 1 ? `, about one of its ${pending.size} calls under way` : '';
-  const reason = `The MCP server "${server}" asks${about}: ${plainLine(params.message, MOST_QUESTION_CHARS)}`;
+  const reason = `The MCP server "${server}" asks${about}: ${plainLine(params.message, MAX_QUESTION_CHARS)}`;
   const hasFields = Object.keys(params.requestedSchema.properties).length > 0;
   call.asking = true;
   try {

@@ -14,7 +14,7 @@ import { needsSignIn } from './oauth.ts';
 import { ProgramTransport } from './stdio.ts';
 import type { Filled } from './values.ts';
 
-const MOST_SAID_CHARS = 600;
+const MAX_SAID_CHARS = 600;
 const NEVER_SENT = /^(?:ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(?:HOST|NET)UNREACH|UND_ERR_CONNECT_TIMEOUT)$|CERT|SSL/;
 
 function systemCode(error: unknown): string | undefined {
@@ -32,7 +32,7 @@ function refusal({ status }: SdkHttpError, transport: Transport | undefined, sai
 export function explain(error: unknown, server: Filled, transport: Transport | undefined): Failure {
   if (error instanceof Failure) return error;
   if (error instanceof Problem) return Failure.of(error.message);
-  const quoted = (text: string): string => plainLine(server.hide(text), MOST_SAID_CHARS);
+  const quoted = (text: string): string => plainLine(server.hide(text), MAX_SAID_CHARS);
   const said = quoted(messageOf(error));
   if (error instanceof InsufficientScopeError) {
     return needsSignIn({ scope: error.requiredScope, resourceMetadataUrl: error.resourceMetadataUrl });

@@ -8,7 +8,7 @@ import {
 } from '@modelcontextprotocol/client';
 import { Problem } from '../../protocol/problem.ts';
 import type { ExactJson } from './json.ts';
-import { MOST_MESSAGE_CHARS } from './stdio.ts';
+import { MAX_MESSAGE_CHARS } from './stdio.ts';
 import type { Filled } from './values.ts';
 
 /** The code of the error that stands in for an answer whose stream ended without it. */
@@ -22,8 +22,7 @@ function quoting(json: ExactJson, isStream: boolean): TransformStream<string, st
       const end = isStream ? Math.max(text.lastIndexOf('\n'), text.lastIndexOf('\r')) + 1 : 0;
       const lines = end > 0 ? unread + text.slice(0, end) : '';
       unread = end > 0 ? text.slice(end) : unread + text;
-      if (unread.length > MOST_MESSAGE_CHARS)
-        throw new Error(`it sent a message of over ${MOST_MESSAGE_CHARS / 1e6} MB`);
+      if (unread.length > MAX_MESSAGE_CHARS) throw new Error(`it sent a message of over ${MAX_MESSAGE_CHARS / 1e6} MB`);
       if (lines) out.enqueue(lines.replace(/(?<=(?:^|[\r\n])data: ?)[{[][^\r\n]*/g, json.quote));
     },
     flush: (out) => out.enqueue(isStream ? unread : json.quote(unread)),

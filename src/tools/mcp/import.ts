@@ -9,7 +9,7 @@ import type { Store } from '../../store/store.ts';
 import { readTyped } from '../../store/typed.ts';
 
 /** Claude Code keeps its history in the same file. */
-const MOST_FILE_BYTES = 100 * 1024 * 1024;
+const MAX_FILE_BYTES = 100 * 1024 * 1024;
 
 /** A server in another assistant's settings: what Whelk would set, or why it leaves it out. */
 export type Found = { name: string } & ({ server: McpServerInput } | { skipped: string });
@@ -38,7 +38,7 @@ export function otherAssistants({ userHome, env }: Store): { assistant: string; 
 async function readSettings(path: string): Promise<unknown> {
   let text: string;
   try {
-    text = readTyped(path, MOST_FILE_BYTES);
+    text = readTyped(path, MAX_FILE_BYTES);
   } catch (error) {
     throw new UsageProblem(`Whelk cannot read ${path}: ${causeOf(error)}.`);
   }
@@ -67,9 +67,21 @@ const Texts = z.record(z.string(), Text);
 /** Every assistant's spelling. What only that assistant understands, its own permissions included, is dropped. */
 const Theirs = z
   .object({
-    ...{ type: Text, command: Text, args: z.array(Text), cwd: Text, env: Texts, env_vars: z.array(Text) },
-    ...{ url: Text, serverUrl: Text, httpUrl: Text, headers: Texts, http_headers: Texts, env_http_headers: Texts },
-    ...{ bearer_token_env_var: Text, disabled: z.boolean(), enabled: z.boolean() },
+    type: Text,
+    command: Text,
+    args: z.array(Text),
+    cwd: Text,
+    env: Texts,
+    env_vars: z.array(Text),
+    url: Text,
+    serverUrl: Text,
+    httpUrl: Text,
+    headers: Texts,
+    http_headers: Texts,
+    env_http_headers: Texts,
+    bearer_token_env_var: Text,
+    disabled: z.boolean(),
+    enabled: z.boolean(),
     oauth: z
       .object({ clientId: Text, clientSecret: Text, callbackPort: z.number() })
       .partial()

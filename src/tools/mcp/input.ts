@@ -6,14 +6,14 @@ import type { ExactJson } from './json.ts';
 
 export type Arguments = Record<string, unknown>;
 
-const MOST_BRANCHES = 50;
+const MAX_BRANCHES = 50;
 const TYPES = new Set<unknown>(['string', 'number', 'integer', 'boolean', 'null', 'array', 'object']);
 
 /** The plain schemas of which a value must fit one. Empty where that cannot be told; the server then judges alone. */
 export function branchesOf(schema: unknown, root: JsonSchema): JsonSchema[] {
   const [waiting, branches]: [unknown[], JsonSchema[]] = [[schema], []];
   for (const [index, one] of waiting.entries()) {
-    if (!isRecord(one) || index > MOST_BRANCHES) return [];
+    if (!isRecord(one) || index > MAX_BRANCHES) return [];
     const choices = one.anyOf ?? one.oneOf;
     if (one.type !== undefined) branches.push(...[one.type].flat().map((type) => ({ ...one, type })));
     else if (typeof one.$ref === 'string') waiting.push(follow(one.$ref, root));

@@ -1,6 +1,6 @@
 import { mayHoldLongInteger, parseExactly, tryJson } from '../../protocol/json.ts';
 
-const MOST_REMEMBERED = 10_000;
+const MAX_REMEMBERED = 10_000;
 
 /** Reads one server's JSON. A whole number that JavaScript would round becomes a string of its digits. */
 export interface ExactJson {
@@ -16,7 +16,7 @@ export function exactJson(): ExactJson {
 
   const parse = (text: string): unknown =>
     parseExactly(text, (digits) => {
-      if (seen.size >= MOST_REMEMBERED) seen.delete(seen.values().next().value ?? '');
+      if (seen.size >= MAX_REMEMBERED) seen.delete(seen.values().next().value ?? '');
       seen.add(digits);
     });
 

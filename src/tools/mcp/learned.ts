@@ -3,7 +3,7 @@ import { merge, type Shape, shapeOf } from './shape.ts';
 
 /** A shape settles after a few answers, and a long loop should not pay for it on every call. */
 const ANSWERS_STUDIED = 10;
-const MOST_SHAPE_CHARS = 20_000;
+const MAX_SHAPE_CHARS = 20_000;
 
 /** The shape of one tool's answers, kept for as long as its definition stays the same. */
 export function learnedShape(
@@ -26,7 +26,7 @@ export function learnedShape(
       const [known, seen] = [get(), shapeOf(answer, input)];
       const shape = known ? merge(known, seen) : seen;
       const text = JSON.stringify(shape);
-      if (text !== JSON.stringify(known) && text.length <= MOST_SHAPE_CHARS) shelf.set(tool, { digest, shape });
+      if (text !== JSON.stringify(known) && text.length <= MAX_SHAPE_CHARS) shelf.set(tool, { digest, shape });
     },
   };
 }

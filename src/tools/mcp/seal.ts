@@ -30,7 +30,10 @@ export function withoutSecrets(server: McpServerInput): { server: McpServerInput
   return {
     secrets,
     server: {
-      ...{ ...server, args, env: each('env'), headers: each('headers') },
+      ...server,
+      args,
+      env: each('env'),
+      headers: each('headers'),
       url: url && seal('url', url, false),
       oauth: oauth?.clientSecret ? { ...oauth, clientSecret: seal('clientSecret', oauth.clientSecret, true) } : oauth,
     },

@@ -93,7 +93,9 @@ export function openServerTools(store: Store, server: string, prefix: string, se
       },
     };
     return {
-      ...{ name, effect, service },
+      name,
+      effect,
+      service,
       description: definition.description ?? definition.title ?? '',
       label: `${plainLine(definition.title ?? definition.annotations?.title ?? definition.name, 60)} (${server})`,
       input: inputCheck(schema, session.json),

@@ -7,7 +7,7 @@ import { Failure } from './failure.ts';
 import { type ExactJson, exactJson } from './json.ts';
 import { fillIn } from './values.ts';
 
-const MOST_START_SECONDS = 30;
+const MAX_START_SECONDS = 30;
 /** How long a server that left a call unanswered has to show that it still lives. */
 const PROBE_MS = 2000;
 /** A loop of calls must not start a broken server hundreds of times. */
@@ -32,7 +32,7 @@ export interface Session {
 export function openSession(store: Store, name: string, settings: McpServer): Session {
   const json = exactJson();
   const closing = new AbortController();
-  const startSeconds = Math.min(MOST_START_SECONDS, Math.max(settings.timeoutSeconds, 5));
+  const startSeconds = Math.min(MAX_START_SECONDS, Math.max(settings.timeoutSeconds, 5));
   const within = (ms: number): AbortSignal => AbortSignal.any([closing.signal, AbortSignal.timeout(ms)]);
   const connections = new Set<Connection>();
   let current: Ready | undefined;

@@ -2,10 +2,10 @@ import { isRecord } from '../../protocol/json.ts';
 import type { JsonSchema } from '../tool.ts';
 import { branchesOf } from './input.ts';
 
-const MOST_DEPTH = 6;
-const MOST_SAMPLES = 20;
-const MOST_FIELDS = 120;
-const MOST_VALUES = 5000;
+const MAX_DEPTH = 6;
+const MAX_SAMPLES = 20;
+const MAX_FIELDS = 120;
+const MAX_VALUES = 5000;
 
 /** A JSON Schema that holds keys and types, and never a value. */
 export interface Shape {
@@ -26,7 +26,7 @@ const isFieldName = (key: string): boolean =>
 function stringsIn(roots: unknown[]): Set<unknown> {
   const values = [...roots];
   for (const value of values) {
-    if (typeof value === 'object' && value) values.push(...Object.values(value).slice(0, MOST_VALUES - values.length));
+    if (typeof value === 'object' && value) values.push(...Object.values(value).slice(0, MAX_VALUES - values.length));
   }
   return new Set(values.filter((value) => typeof value === 'string'));
 }
@@ -34,7 +34,7 @@ function stringsIn(roots: unknown[]): Set<unknown> {
 function keysAreData(object: Record<string, unknown>, values: Set<unknown>): boolean {
   const keys = Object.keys(object);
   if (keys.length === 0) return false;
-  if (keys.length > MOST_FIELDS || !keys.every(isFieldName) || keys.every((key) => values.has(key))) return true;
+  if (keys.length > MAX_FIELDS || !keys.every(isFieldName) || keys.every((key) => values.has(key))) return true;
   const kinds = new Set(
     Object.values(object).map((one) => (isRecord(one) ? `{${Object.keys(one).sort()}` : typeof one)),
   );
@@ -52,7 +52,7 @@ export function merge(a: Shape, b: Shape): Shape {
   const keys = [...new Set([...ours.keys(), ...theirs.keys()])];
   // Fields come back from answer to answer. Keys that never do were data.
   const disjoint = ours.size > 0 && theirs.size > 0 && keys.length === ours.size + theirs.size;
-  if (a.additionalProperties || b.additionalProperties || disjoint || keys.length > MOST_FIELDS) {
+  if (a.additionalProperties || b.additionalProperties || disjoint || keys.length > MAX_FIELDS) {
     const all = [a.additionalProperties, b.additionalProperties, ...ours.values(), ...theirs.values()];
     return { ...shape, additionalProperties: mergeAll(all) };
   }
@@ -70,11 +70,11 @@ export function shapeOf(answer: unknown, input: unknown): Shape {
   function of(value: unknown, depth: number): Shape {
     if (typeof value !== 'object' || value === null) return { type: [value === null ? 'null' : typeof value] };
     const type = [Array.isArray(value) ? 'array' : 'object'];
-    if (depth === MOST_DEPTH) return { type };
+    if (depth === MAX_DEPTH) return { type };
     const sampled = (): Shape | undefined =>
       mergeAll(
         Object.values(value)
-          .slice(0, MOST_SAMPLES)
+          .slice(0, MAX_SAMPLES)
           .map((one) => of(one, depth + 1)),
       );
     if (!isRecord(value)) return { type, items: sampled() };
@@ -93,11 +93,11 @@ const BLANK: Record<string, unknown> = { string: '', number: 0, integer: 0, bool
 
 /** A blank value of the schema's shape, so that a rehearsed script can read the fields it expects. */
 export function standIn(root: JsonSchema | undefined): unknown {
-  let left = MOST_VALUES;
+  let left = MAX_VALUES;
   function of(schema: unknown, depth: number): unknown {
     const branches = branchesOf(schema, root ?? {});
     const branch = branches.find((one) => one.type !== 'null') ?? branches[0];
-    if (!branch || depth === MOST_DEPTH || left-- <= 0) return {};
+    if (!branch || depth === MAX_DEPTH || left-- <= 0) return {};
     if (branch.type === 'array') return [];
     if (branch.type !== 'object') return BLANK[branch.type as string];
     const fields = Object.entries(isRecord(branch.properties) ? branch.properties : {});

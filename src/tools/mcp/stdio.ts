@@ -8,7 +8,7 @@ import { HAS_GROUPS, signalGroup, watchOver } from '../../sandbox/group.ts';
 import type { Environment } from '../../store/home.ts';
 import { type ExactJson, escapeLineBreaks } from './json.ts';
 
-export const MOST_MESSAGE_CHARS = 32_000_000;
+export const MAX_MESSAGE_CHARS = 32_000_000;
 const KEPT_STDERR_CHARS = 2000;
 const GRACE_MS = 500;
 
@@ -81,8 +81,8 @@ export class ProgramTransport implements Transport {
       const message = this.#parse(line) ?? this.#parse(line.slice(line.search(/\{\s*"(?:jsonrpc|id|result|method)"/)));
       if (message) this.onmessage?.(message);
     }
-    if (this.#unread.length <= MOST_MESSAGE_CHARS) return;
-    [this.#unread, this.ending] = ['', `it sent a message of over ${MOST_MESSAGE_CHARS / 1e6} MB`];
+    if (this.#unread.length <= MAX_MESSAGE_CHARS) return;
+    [this.#unread, this.ending] = ['', `it sent a message of over ${MAX_MESSAGE_CHARS / 1e6} MB`];
     signalGroup(this.#child, 'SIGKILL');
   }
 

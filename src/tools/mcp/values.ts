@@ -7,7 +7,7 @@ export const REFERENCE = /\$\{(?:sealed:([^}]+)|(?:env:)?([A-Za-z_]\w*)(?::-([^}
 
 export const SECRET_NAME = /key|token|secret|pass|auth|credential|cookie|header|_pat$/i;
 
-const LEAST_SECRET_CHARS = 8;
+const MIN_SECRET_CHARS = 8;
 const SCHEME = /^(?:Bearer|Basic) /;
 
 /** A server can name only its own sealed values. */
@@ -45,7 +45,9 @@ export async function fillIn(store: Store, name: string, server: McpServer): Pro
     if (SECRET_NAME.test(key)) secrets.add(value.replace(SCHEME, ''));
   }
   return {
-    ...{ ...server, env, headers },
+    ...server,
+    env,
+    headers,
     command: await optional(server.command),
     args: await Promise.all(server.args.map(fill)),
     cwd: await optional(server.cwd),
@@ -53,7 +55,7 @@ export async function fillIn(store: Store, name: string, server: McpServer): Pro
     oauth: server.oauth && { ...server.oauth, clientSecret: await optional(server.oauth.clientSecret) },
     hide: (text) =>
       [...secrets]
-        .filter((secret) => secret.length >= LEAST_SECRET_CHARS)
+        .filter((secret) => secret.length >= MIN_SECRET_CHARS)
         .reduce((shown, secret) => shown.replaceAll(secret, '[hidden]'), text),
   };
 }

@@ -105,7 +105,8 @@ export async function loadTable(name: string, bytes: Buffer, reading: Reading = 
     Object.fromEntries(columns.map((column, at) => [column, row[at] ?? null]));
   const note = [...source.notes, ...droppedSigns(source.numeric), ...textAmongNumbers(layout, all)].join(' ');
   return {
-    ...{ columns, rows: rows.map(named) },
+    columns,
+    rows: rows.map(named),
     ...(totals && { totals: named(totals) }),
     ...(sheets.length > 1 && { sheets }),
     ...(note && { note }),

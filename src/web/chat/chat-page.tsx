@@ -28,7 +28,8 @@ function Dock({ chat, timeline }: { chat: string; timeline: Timeline }): ReactNo
       )}
       {overview ? (
         <Composer
-          {...{ draft, overview }}
+          draft={draft}
+          overview={overview}
           choices={timeline.options}
           onChoose={(change) => api('PATCH /chats/:chat', { chat, ...change })}
           onSend={(text) => api('POST /chats/:chat/messages', { chat, text })}

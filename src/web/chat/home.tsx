@@ -34,7 +34,9 @@ function NewChat({ overview }: { overview: Overview }): ReactNode {
         <h1>What needs doing?</h1>
       </div>
       <Composer
-        {...{ draft, overview, choices }}
+        draft={draft}
+        overview={overview}
+        choices={choices}
         onChoose={async (change) => setChosen({ ...chosen, ...change })}
         onSend={start}
       />

@@ -78,7 +78,7 @@ function Card({ script, overview }: { script: SavedScript; overview?: Overview }
         {problem === undefined && (
           <DialogButton
             aria-label={`Run: ${title}`}
-            dialog={(onClose) => overview && <RunDialog {...{ script, overview, onClose }} />}
+            dialog={(onClose) => overview && <RunDialog script={script} overview={overview} onClose={onClose} />}
           >
             <Play />
             Run

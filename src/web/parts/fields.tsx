@@ -18,11 +18,19 @@ function Frame({ label, hint, children }: Labelled & { children(link: object): R
 }
 
 export function Field({ label, hint, ...input }: Labelled & ComponentProps<'input'>): ReactNode {
-  return <Frame {...{ label, hint }}>{(link) => <input autoComplete="off" {...link} {...input} />}</Frame>;
+  return (
+    <Frame label={label} hint={hint}>
+      {(link) => <input autoComplete="off" {...link} {...input} />}
+    </Frame>
+  );
 }
 
 export function Lines({ label, hint, ...area }: Labelled & ComponentProps<'textarea'>): ReactNode {
-  return <Frame {...{ label, hint }}>{(link) => <textarea rows={3} spellCheck={false} {...link} {...area} />}</Frame>;
+  return (
+    <Frame label={label} hint={hint}>
+      {(link) => <textarea rows={3} spellCheck={false} {...link} {...area} />}
+    </Frame>
+  );
 }
 
 /** `options` are pairs of a value and its words. */
@@ -31,7 +39,7 @@ export function Select(
 ): ReactNode {
   const { label, hint, options, ...select } = props;
   return (
-    <Frame {...{ label, hint }}>
+    <Frame label={label} hint={hint}>
       {(link) => (
         <span className="select">
           <select {...link} {...select}>

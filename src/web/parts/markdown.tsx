@@ -25,7 +25,12 @@ const COMPONENTS: Components = {
     </Sheet>
   ),
   input: ({ checked }) => (checked ? '☑' : '☐'),
-  ...{ h1: Heading, h2: Heading, h3: Heading, h4: Heading, h5: Heading, h6: Heading },
+  h1: Heading,
+  h2: Heading,
+  h3: Heading,
+  h4: Heading,
+  h5: Heading,
+  h6: Heading,
 };
 
 export default function Markdown({ text }: { text: string }): ReactNode {

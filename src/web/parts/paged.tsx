@@ -25,5 +25,5 @@ export function usePaged<Item>(items: readonly Item[], { eager = false } = {}): 
   const step = eager ? EAGER_ROWS : PAGE_ROWS;
   const [count, setCount] = useState(step);
   const left = items.length - count;
-  return [items.slice(0, count), left > 0 && <More {...{ left, eager }} onMore={() => setCount(count + step)} />];
+  return [items.slice(0, count), left > 0 && <More left={left} eager={eager} onMore={() => setCount(count + step)} />];
 }

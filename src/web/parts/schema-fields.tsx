@@ -40,15 +40,18 @@ function SchemaField({ id, property, required }: { id: string; property: Propert
   if (property.type === 'boolean') return <Tick {...common} defaultChecked={property.default === true} />;
   if (property.type === 'array' && options) {
     const defaultValue = [property.default ?? []].flat().map(String);
-    return <Select {...common} {...{ options, required, defaultValue }} multiple />;
+    return <Select {...common} options={options} required={required} defaultValue={defaultValue} multiple />;
   }
   const defaultValue = String(property.default ?? '');
-  if (options) return <Select {...common} {...{ required, defaultValue }} options={[['', 'Choose…'], ...options]} />;
+  if (options)
+    return (
+      <Select {...common} required={required} defaultValue={defaultValue} options={[['', 'Choose…'], ...options]} />
+    );
   const { minimum: min, maximum: max, minLength, maxLength } = property;
   const kind = isNumeric(property)
     ? { type: 'number', step: property.type === 'integer' ? 1 : 'any', min, max }
     : { type: INPUT_TYPES[property.format ?? ''], minLength, maxLength };
-  return <Field {...common} {...kind} {...{ required, defaultValue }} />;
+  return <Field {...common} {...kind} required={required} defaultValue={defaultValue} />;
 }
 
 export function SchemaFields({ schema: { properties = {}, required = [] } }: { schema: FlatSchema }): ReactNode {

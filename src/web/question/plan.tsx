@@ -70,7 +70,7 @@ export function Plan({ question, onReply }: AskingProps): ReactNode {
           </thead>
           <tbody>
             {shown.map((row) => (
-              <PlanLine key={row.step} {...{ chat, row, onTick }} ticked={!skip.has(row.step)} />
+              <PlanLine key={row.step} chat={chat} row={row} onTick={onTick} ticked={!skip.has(row.step)} />
             ))}
           </tbody>
         </table>

@@ -35,7 +35,9 @@ const KEY_HINTS: Partial<Record<ProviderKind, string>> = {
 function offersOf({ servers, toInstall }: AnswerOf<'GET /providers/nearby'>): Offer[] {
   const running = servers.map(
     ({ name, title, baseUrl, models }): Offer => ({
-      ...{ icon: Cpu, title, about: `Running on this computer, with ${counted(models.length, 'model')}` },
+      icon: Cpu,
+      title,
+      about: `Running on this computer, with ${counted(models.length, 'model')}`,
       draft: { kind: 'openai-compatible', name, baseUrl },
     }),
   );

@@ -1,4 +1,4 @@
-import { MOST_PARTS, partOf, type Source } from './source.ts';
+import { MAX_PARTS, partOf, type Source } from './source.ts';
 
 export interface Box extends Source {
   type: string;
@@ -6,7 +6,7 @@ export interface Box extends Source {
 
 /** The boxes that HEIC, MOV and MP4 files are made of, on one level, without reading what is in them. */
 export async function* boxesIn(source: Source | undefined, from = 0): AsyncGenerator<Box> {
-  for (let at = from, parts = 0; source && at + 8 <= source.size && parts < MOST_PARTS; parts++) {
+  for (let at = from, parts = 0; source && at + 8 <= source.size && parts < MAX_PARTS; parts++) {
     const header = await source.read(at, 16);
     const short = header.readUInt32BE(0);
     const [size, skip] = short === 1 ? [Number(header.readBigUInt64BE(8)), 16] : [short || source.size - at, 8];

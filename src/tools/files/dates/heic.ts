@@ -1,6 +1,6 @@
 import { boxesIn, findBox } from './boxes.ts';
 import { exifDate } from './exif.ts';
-import { MOST_PARTS, partOf, type Source, wholeOf } from './source.ts';
+import { MAX_PARTS, partOf, type Source, wholeOf } from './source.ts';
 
 /** A version byte and three of flags start most of these boxes. */
 const VERSION_BYTES = 4;
@@ -29,7 +29,7 @@ function locate(table: Buffer, wanted: number): { start: number; inMeta: boolean
   const [offsetBytes, lengthBytes, baseBytes] = [sizes >> 12, (sizes >> 8) & 15, (sizes >> 4) & 15];
   const indexBytes = version > 0 ? sizes & 15 : 0;
   const idBytes = version < 2 ? 2 : 4;
-  for (let left = Math.min(take(idBytes), MOST_PARTS); left > 0; left--) {
+  for (let left = Math.min(take(idBytes), MAX_PARTS); left > 0; left--) {
     const id = take(idBytes);
     const inMeta = version > 0 && (take(2) & 15) === 1;
     take(2);

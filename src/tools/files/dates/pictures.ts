@@ -1,5 +1,5 @@
 import { exifDate } from './exif.ts';
-import { BLOCK_BYTES, MOST_PARTS, partOf, type Source, sourceOf, wholeOf, xmpDate } from './source.ts';
+import { BLOCK_BYTES, MAX_PARTS, partOf, type Source, sourceOf, wholeOf, xmpDate } from './source.ts';
 
 const EXIF_PREFIX = 'Exif\0\0';
 const JPEG = { start: 0xff, metadata: 0xe1, imageData: 0xda };
@@ -12,7 +12,7 @@ async function blockDate(block: Source): Promise<string | undefined> {
 
 export async function jpegDate(file: Source): Promise<string | undefined> {
   let fromXmp: string | undefined;
-  for (let at = 2, parts = 0; parts < MOST_PARTS; parts++) {
+  for (let at = 2, parts = 0; parts < MAX_PARTS; parts++) {
     const header = await file.read(at, 8);
     if (header.length < 8 || header[0] !== JPEG.start || header[1] === JPEG.imageData) break;
     if (header[1] === JPEG.start) {
@@ -48,7 +48,7 @@ async function textChunkDate(type: string, chunk: Buffer): Promise<string | unde
 
 export async function pngDate(file: Source): Promise<string | undefined> {
   let fromText: string | undefined;
-  for (let at = 8, parts = 0; at + 8 <= file.size && parts < MOST_PARTS; parts++) {
+  for (let at = 8, parts = 0; at + 8 <= file.size && parts < MAX_PARTS; parts++) {
     const header = await file.read(at, 8);
     const type = header.toString('latin1', 4);
     const chunk = partOf(file, at + 8, header.readUInt32BE(0));
@@ -61,7 +61,7 @@ export async function pngDate(file: Source): Promise<string | undefined> {
 }
 
 export async function webpDate(file: Source): Promise<string | undefined> {
-  for (let at = 12, parts = 0; at + 8 <= file.size && parts < MOST_PARTS; parts++) {
+  for (let at = 12, parts = 0; at + 8 <= file.size && parts < MAX_PARTS; parts++) {
     const header = await file.read(at, 8);
     const size = header.readUInt32LE(4);
     if (header.toString('latin1', 0, 4) === 'EXIF') return blockDate(partOf(file, at + 8, size));

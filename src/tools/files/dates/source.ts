@@ -7,7 +7,7 @@ export interface Source {
 /** No block of metadata is read past this, whatever a damaged file claims. */
 export const BLOCK_BYTES: number = 1024 * 1024;
 /** Nor are more segments, chunks or boxes than this looked at on one level. */
-export const MOST_PARTS = 5000;
+export const MAX_PARTS = 5000;
 
 export function partOf(source: Source, start: number, size: number): Source {
   return { size, read: (at, length) => source.read(start + at, Math.max(0, Math.min(length, size - at))) };

@@ -77,7 +77,11 @@ export async function openWorkbook(name: string, bytes: Buffer): Promise<Workboo
   if (sheets.length === 0) throw new Problem(`${name} is not an XLSX workbook. Save it as .xlsx or as CSV.`);
   const partOf = (wanted: string): string => textOf(parts, relations.find(({ type }) => type === wanted)?.path);
   return {
-    ...{ name, parts, path, sheets, ...stylesOf(partOf('styles')) },
+    name,
+    parts,
+    path,
+    sheets,
+    ...stylesOf(partOf('styles')),
     strings: sharedStrings(partOf('sharedStrings')),
     from1904: /^(1|true)$/.test(tagsOf(xml, 'workbookPr')[0]?.date1904 ?? ''),
   };
