@@ -9,3 +9,4 @@ if (args[0] === 'run') sandbox.warm();
 
 const { runCli } = await import('./cli/cli.ts');
 process.exitCode = await runCli(args, async (env) => (await import('./chat/open.ts')).openWhelk(env, { sandbox }));
+sandbox.close();

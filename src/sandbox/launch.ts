@@ -1,6 +1,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
 import { parse } from 'node:path';
+import { signalGroup } from './group.ts';
 
 /** Below the memory bound, so that garbage is collected before it counts against the script. */
 const HEAP_MB = 192;
@@ -87,7 +88,8 @@ export class Sealed {
     if (!this.#isWatchedByShell && this.#child.exitCode === null && !this.isGone) {
       try {
         if (this.pid) process.kill(this.pid, 'SIGKILL');
-        else this.#child.kill('SIGKILL');
+        // Bubblewrap's second half waits for good if only the first is killed as it starts.
+        else signalGroup(this.#child, 'SIGKILL');
       } catch {
         // It has just ended by itself.
       }
