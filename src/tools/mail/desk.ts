@@ -7,6 +7,7 @@ import type { Summary } from './summary.ts';
 
 const SUBJECT_CHARS = 80;
 export const SENDER_CHARS = 100;
+const MAX_RECENT_MAILS = 5000;
 
 /** What a rehearsal would have made of a mail. */
 export interface Foreseen {
@@ -38,13 +39,19 @@ export function openDesk(store: Store): Desk {
   const rehearsals = new WeakMap<object, Map<string, Foreseen>>();
   // Stored, since a resumed run or a later turn may be in a process that has not met the mail.
   const seenBy = (chat: string): Shelf<string> => store.shelf('mail-seen', chat);
+  // Reading the shelf forces a commit, which a loop over a mailbox would pay for at each mail.
+  const recent = new Map<string, string>();
   return {
     accounts: openAccounts(store),
     saw(chat, summaries) {
-      const seen = seenBy(chat);
-      for (const mail of summaries.filter(({ id }) => !seen.get(id))) seen.set(mail.id, inWords(mail));
+      if (recent.size > MAX_RECENT_MAILS) recent.clear();
+      for (const mail of summaries.filter(({ id }) => !recent.has(`${chat} ${id}`))) {
+        const words = inWords(mail);
+        recent.set(`${chat} ${mail.id}`, words);
+        seenBy(chat).set(mail.id, words);
+      }
     },
-    describe: (chat, id) => `the mail ${seenBy(chat).get(id) ?? id}`,
+    describe: (chat, id) => `the mail ${recent.get(`${chat} ${id}`) ?? seenBy(chat).get(id) ?? id}`,
     foreseen: ({ rehearsal }) => (rehearsal ? rehearsals.getOrInsertComputed(rehearsal, () => new Map()) : new Map()),
   };
 }
