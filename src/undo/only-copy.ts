@@ -9,7 +9,7 @@ import { isInState, type State } from '../files/state.ts';
 import type { Change } from '../protocol/change.ts';
 import { folded } from '../protocol/text.ts';
 import type { LedgerEntry } from '../store/ledger.ts';
-import { touched } from './touched.ts';
+import { keysOf, touched } from './touched.ts';
 
 export interface OnlyCopies {
   /** Before an entry's steps are taken. `isLeft` tells the paths on which no step will be tried. */
@@ -22,10 +22,13 @@ export interface OnlyCopies {
 const isPathChange = (change: Change): change is PathChange => change.kind === 'file.change';
 const hasContent = (state: State): boolean => state?.type === 'file' || state?.type === 'tree';
 
-export function onlyCopies(side: Side): OnlyCopies {
+export function onlyCopies(side: Side, undone: readonly LedgerEntry[]): OnlyCopies {
   const other = otherSide(side);
   /** In a plan, the disk says nothing about these. */
   const done = touched<true>();
+  /** An original that is gone because of an earlier Undo is no loss. */
+  const undoneBefore = touched<true>();
+  for (const entry of undone) for (const change of entry.changes) undoneBefore.add(keysOf(entry, change), true);
   /** The first file that is missing from the folder and cannot be put back. */
   let stranded: string | undefined;
 
@@ -61,7 +64,7 @@ export function onlyCopies(side: Side): OnlyCopies {
       if (!isThere(change.path)) return undefined;
       if (stranded !== undefined) return `That could take away the only copy of ${stranded}, which cannot be put back.`;
       const original = side === 'before' ? effect.carries?.from : undefined;
-      return original && !isThere(original)
+      return original && !isThere(original) && !undoneBefore.meets([original])
         ? `${change.path} may be the only copy, since ${original} is gone.`
         : undefined;
     },

@@ -30,11 +30,11 @@ export interface Stepper {
  * Takes each entry's steps in order, for a plan and for the real thing alike. Once a step is left, so is every
  * later one on the same thing: it would find that thing in a state that it does not expect.
  */
-export function stepper({ head, show, absent }: Subject, force = false): Stepper {
+export function stepper({ head, undone, show, absent }: Subject, force = false): Stepper {
   /** By folded keys, since on some disks two spellings are one file. */
   const left = touched<Hindrance>();
   const leftOn = (keys: string[]): Hindrance | undefined => left.meets(keys.map(folded));
-  const copies = force ? undefined : onlyCopies(sideOf(head.direction));
+  const copies = force ? undefined : onlyCopies(sideOf(head.direction), undone);
 
   function lacksFolder(change: Change): Hindrance | undefined {
     const folder = force ? undefined : absent(change);

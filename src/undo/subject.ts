@@ -8,7 +8,6 @@ import { type LedgerEntry, tookEffect } from '../store/ledger.ts';
 import type { Store } from '../store/store.ts';
 import { absentFolder } from './absent.ts';
 
-/** `registry.reverter`. */
 export interface UndoRequest {
   /** The id of a call, a run or a turn. */
   subject: string;
@@ -19,6 +18,8 @@ export interface Subject {
   head: Pick<UndoPlan, 'subject' | 'chat' | 'title' | 'direction' | 'cannot' | 'expired'>;
   /** What there is to put back, in the order to do it. */
   entries: LedgerEntry[];
+  /** What has been undone already, wholly or in part. */
+  undone: LedgerEntry[];
   /** Makes the paths in a message relative to the work folder. */
   show(text: string): string;
   /** The work folder that a step needs, if it is not there. */
@@ -77,6 +78,7 @@ export function subjectOf(store: Store, { subject, direction }: UndoRequest): Su
   return {
     head: { subject, chat, title, direction, cannot, expired },
     entries: direction === 'undo' ? entries.reverse() : entries,
+    undone: all.filter(({ undo }) => undo !== 'kept' && undo !== 'expired'),
     show: (text) => (folder ? text.replaceAll(folder + sep, '') : text),
     absent: absentFolder(store, chat, folders),
   };

@@ -105,6 +105,14 @@ test('a copy stays while its original cannot come back', async () => {
   expect(Object.keys(tree())).toEqual(['a']);
 });
 
+test('a copy goes if its original went with an earlier Undo', async () => {
+  const { call, undo, ledger, tree } = await openFolder();
+  await call('Write', { file_path: 'a', content: 'A' });
+  await call('Copy', { from: 'a', to: 'b' });
+  await undo({ subject: ledger()[0].call });
+  expect([(await undo()).conflicts, tree()]).toEqual([[], {}]);
+});
+
 test('redo deletes no original while its copy cannot be made again', async () => {
   const { call, undo, redo, write, read } = await openFolder({ a: 'A' });
   await call('Copy', { from: 'a', to: 'b' });
