@@ -115,9 +115,9 @@ export function beginTurn(parts: Parts, row: ChatRow, start: Parameters<Chat['be
   const [chat, turn] = [row.chat, newId('t')];
   store.settings.refresh();
   const disk = openDisk(store, row.folders, chat);
-  noteMounted(store, chat, row.folders);
   const places = disk.ground.guarded;
   checkWorkFolders(store, row.folders, places);
+  noteMounted(store, chat, row.folders);
   if (!store.live.beginTurn(chat, turn))
     throw new Problem(`Chat ${chat} is busy. Wait for it, stop it, or use a new chat.`);
 

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { Change } from '../protocol/change.ts';
+import { KEPT } from '../store/home.ts';
 import type { State } from './state.ts';
 
 interface Kept {
@@ -50,7 +51,7 @@ export function moveChange(chat: string, from: string, to: string, state: State)
   return { kind: 'file.move', chat, id: newChangeId(), from, to, state };
 }
 
-export const keptFolder = (home: string, chat: string): string => join(home, 'kept', chat);
+export const keptFolder = (home: string, chat: string): string => join(home, KEPT, chat);
 export const snapshotFolder = (home: string, name: string): string => join(home, 'snapshots', name);
 
 export function keptPath(home: string, { chat, id }: Kept, side: Side): string {

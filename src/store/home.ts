@@ -9,3 +9,5 @@ export const homeOf = (env: Environment): string => resolve(env.WHELK_HOME || jo
 
 /** The name of the record in Whelk's home. */
 export const RECORD = 'whelk.db';
+/** The folder in it that holds the copies for Undo. */
+export const KEPT = 'kept';

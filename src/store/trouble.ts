@@ -1,7 +1,7 @@
 import { existsSync, statfsSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { causeOf, isSystemError, messageOf, SystemProblem } from '../protocol/problem.ts';
-import { RECORD } from './home.ts';
+import { KEPT, RECORD } from './home.ts';
 
 const SQLITE = { busy: 5, readOnly: 8, io: 10, corrupt: 11, full: 13, cannotOpen: 14, notADatabase: 26 };
 /** With less left, an error of SQLite's that names no cause is taken for a full disk. */
@@ -36,7 +36,7 @@ export function troubleWith(path: string, error: unknown): SystemProblem {
 
 /** SQLite takes an empty file for a new one. In a home that keeps copies for Undo, it is a record that was lost. */
 export function checkNotEmptied(path: string): void {
-  if (statSync(path, { throwIfNoEntry: false })?.size === 0 && existsSync(join(dirname(path), 'kept')))
+  if (statSync(path, { throwIfNoEntry: false })?.size === 0 && existsSync(join(dirname(path), KEPT)))
     throw new SystemProblem(`Whelk cannot use ${path}: ${DAMAGED}.`);
 }
 
